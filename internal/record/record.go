@@ -1,0 +1,121 @@
+// Package record defines what the readers hand to the matcher: the rows of the merchant's books,
+// the providers' settlement lines, and the sources that they came from.
+package record
+
+import "github.com/paidonce/paidonce/internal/money"
+
+// Origin is where a record was read. Row counts as a spreadsheet does: a header is row 1.
+// For a query, it is the position in the result.
+type Origin struct {
+	Source SourceID
+	Row    uint32
+}
+
+// Intent is something to be paid once.
+type Intent struct {
+	Origin
+	At          Time
+	ID          string
+	OrderRef    string
+	CustomerRef string
+	Amount      money.Money
+	State       State
+}
+
+// Attempt is one command to one provider. Its HTTP retries are Sendings.
+type Attempt struct {
+	Origin
+	At           Time
+	ID           string
+	IntentID     string
+	Account      string
+	Key          string
+	PSPRef       string
+	PSPParentRef string
+	MerchantRef  string
+	Method       string
+	Amount       money.Money // never negative
+	Operation    Operation
+	Status       Status
+}
+
+// Sending is one sending of an idempotency key.
+type Sending struct {
+	Origin
+	At          Time
+	StoredAt    Time
+	Key         string
+	AttemptID   string
+	RequestHash string
+	RequestID   string
+	Result      Status
+}
+
+// Entry is one leg of a journal.
+type Entry struct {
+	Origin
+	At            Time
+	ID            string
+	JournalID     string
+	LedgerAccount string
+	SourceRef     string
+	EventID       string
+	Amount        money.Money // debit positive
+}
+
+// Line is one row of a provider's settlement file.
+type Line struct {
+	Origin
+	At      Time
+	Account string
+	// Identity is equal in two lines of an account exactly when one is the other delivered again.
+	Identity string
+	OwnID    string
+	// ParentIDs and MerchantRefs are in order of preference, with empty strings last.
+	ParentIDs    [2]string
+	MerchantRefs [2]string
+	// Batch names the deposit or report that the line belongs to, uniquely within the account. It may be empty.
+	Batch string
+	// Type is the provider's own word for the line.
+	Type string
+	// Amount is what the customer saw, never negative; Kind gives its direction.
+	Amount money.Money
+	// Gross is in the settlement currency, money out negative.
+	Gross money.Money
+	// Fee is in the currency of Gross, a cost positive.
+	Fee  money.Amount
+	Kind Kind
+	// AmountFromGross says that the file has no column for what the customer saw, so Amount only repeats Gross.
+	AmountFromGross bool
+}
+
+// Net is what the line adds to the provider's balance.
+func (l *Line) Net() money.Money { return l.Gross.Amount.Sub(l.Fee).In(l.Gross.Currency) }
+
+// Value is what the entry counts for in control totals. Legs cancel out, so only debits count.
+func (e *Entry) Value() money.Money {
+	if e.Amount.Amount.Sign() < 0 {
+		return money.Money{Currency: e.Amount.Currency}
+	}
+	return e.Amount
+}
+
+// Rows holds plain records of every input.
+type Rows struct {
+	Intents  []Intent
+	Attempts []Attempt
+	Sendings []Sending
+	Entries  []Entry
+	Lines    []Line
+}
+
+// Len counts the records.
+func (r *Rows) Len() int {
+	return len(r.Intents) + len(r.Attempts) + len(r.Sendings) + len(r.Entries) + len(r.Lines)
+}
+
+// Reset empties r and keeps its memory.
+func (r *Rows) Reset() {
+	r.Intents, r.Attempts, r.Sendings = r.Intents[:0], r.Attempts[:0], r.Sendings[:0]
+	r.Entries, r.Lines = r.Entries[:0], r.Lines[:0]
+}

@@ -1,0 +1,117 @@
+package record
+
+import "github.com/paidonce/paidonce/internal/money"
+
+// SourceID numbers sources in the order of their arrival.
+type SourceID uint32
+
+// Source is one file, or one query's result, and what reading it showed.
+type Source struct {
+	ID    SourceID `json:"id"`
+	Input Input    `json:"input"`
+	// Name is the path as the settings give it, an s3:// address, or the input's name for a query.
+	Name    string `json:"name"`
+	Account string `json:"account,omitempty"`
+	// Format names the report for people, such as "Stripe itemized activity".
+	Format string `json:"format,omitempty"`
+	// SHA256 is in hex, of the bytes as stored.
+	SHA256 string `json:"sha256,omitempty"`
+	Size   int64  `json:"size,omitempty"`
+	// Version is the S3 version id, if the bucket keeps versions.
+	Version string `json:"version,omitempty"`
+	SQL     string `json:"sql,omitempty"`
+	// Columns lists the optional columns of the books that the source has, by their standard names.
+	Columns []string `json:"columns,omitempty"`
+	// Read is the reader's own count of the records that it passed on.
+	Read Totals `json:"read,omitempty"`
+	// Periods are the times that the file says it covers.
+	Periods []Period `json:"periods,omitempty"`
+	// Batches are those whose number or sum can be checked.
+	Batches  []Batch   `json:"batches,omitempty"`
+	Problems []Problem `json:"problems,omitempty"`
+}
+
+// Period is a stretch of time that a file covers for one account at the provider.
+type Period struct {
+	Series string `json:"series,omitempty"`
+	Span
+}
+
+// Batch says what to expect of the lines that carry its name. They may lie in several files.
+type Batch struct {
+	Name string `json:"name"`
+	// Series is the account at the provider within which Number rises by one. Number is 0 if batches have none.
+	Series  string  `json:"series,omitempty"`
+	Number  int     `json:"number,omitempty"`
+	Balance Balance `json:"balance,omitempty"`
+}
+
+// Balance says when the lines of a batch must add up to zero.
+type Balance string
+
+// When a batch must balance.
+const (
+	BalancesAlways      Balance = "always"
+	BalancesWithDeposit Balance = "with_deposit" // the deposit comes in another report, which may be absent
+)
+
+// Fault is a kind of problem with a provider's file.
+type Fault string
+
+// With FaultControlTotal the file's lines are used. With the others, none is.
+const (
+	FaultFormat       Fault = "format"
+	FaultValue        Fault = "value"
+	FaultAccess       Fault = "access"
+	FaultControlTotal Fault = "control_total"
+)
+
+// Problem is something wrong with a provider's file.
+type Problem struct {
+	Fault Fault  `json:"fault"`
+	Row   uint32 `json:"row,omitempty"`
+	// Text says what is wrong, with row, column and value but not the file's name. It has no capital and no full stop.
+	Text string `json:"text"`
+	// Remedy is a whole sentence.
+	Remedy string `json:"remedy"`
+}
+
+// Usable reports whether the source's records take part.
+func (s *Source) Usable() bool {
+	for _, p := range s.Problems {
+		if p.Fault != FaultControlTotal {
+			return false
+		}
+	}
+	return true
+}
+
+// Total is a number of records and their value: an intent's or attempt's amount, an entry's
+// debit, a line's gross. Sendings have no value and no currency.
+type Total struct {
+	Rows  int         `json:"rows"`
+	Value money.Money `json:"value"`
+}
+
+// Totals keeps one Total per currency.
+type Totals []Total
+
+// Add returns t with one more record. Like append, it may reuse the memory of t.
+func (t Totals) Add(value money.Money) Totals {
+	for i := range t {
+		if t[i].Value.Currency == value.Currency {
+			t[i].Rows++
+			t[i].Value.Amount = t[i].Value.Amount.Add(value.Amount)
+			return t
+		}
+	}
+	return append(t, Total{1, value})
+}
+
+// Rows counts the records in all currencies.
+func (t Totals) Rows() (n int) {
+	for _, total := range t {
+		n += total.Rows
+	}
+	return n
+}

@@ -1,0 +1,128 @@
+package result
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/paidonce/paidonce/internal/money"
+	"github.com/paidonce/paidonce/internal/record"
+)
+
+// Certainty says how sure a finding is.
+type Certainty string
+
+// The certainties.
+const (
+	Confirmed Certainty = "confirmed"
+	Suspected Certainty = "suspected"
+)
+
+// Status says whether a finding still needs attention.
+type Status string
+
+// The statuses.
+const (
+	Open     Status = "open"
+	Cleared  Status = "cleared"
+	Accepted Status = "accepted"
+)
+
+// Severity rises with urgency.
+type Severity uint8
+
+// The severities.
+const (
+	Low Severity = iota + 1
+	Medium
+	High
+	Critical
+)
+
+var severityWords = []string{"", "low", "medium", "high", "critical"}
+
+func (s Severity) String() string { return severityWords[s] }
+
+// MarshalText writes the word.
+func (s Severity) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
+
+// UnmarshalText reads the word.
+func (s *Severity) UnmarshalText(word []byte) error {
+	i := slices.Index(severityWords, string(word))
+	if i < 1 {
+		return fmt.Errorf("%q is not a severity; use critical, high, medium or low", word)
+	}
+	*s = Severity(i)
+	return nil
+}
+
+// Finding is one problem.
+type Finding struct {
+	ID        string
+	Rule      Rule
+	Cause     Cause
+	Certainty Certainty
+	Severity  Severity
+	Status    Status
+	// Account is empty where the finding concerns no one provider account.
+	Account string
+	// Amount is the money at stake, never negative. It has no currency if the rule has no amount.
+	Amount money.Money
+	// At is when the problem came about, if it has a time.
+	At record.Time
+	// Deadline is when it becomes too late to act, if ever.
+	Deadline record.Time
+	// Order is the merchant's name for the payment, and Customer that for who paid. Either may be empty.
+	Order    string
+	Customer string
+	// Subjects are the charges, attempts, journals or files that the action names.
+	Subjects []string
+	// Refs lists every id of the payments concerned.
+	Refs    []string
+	Summary string
+	Action  string
+	// Hint offers a near match, which is never more than a guess.
+	Hint     string
+	Evidence []Evidence
+}
+
+// Evidence is one record behind a finding.
+type Evidence struct {
+	Source string
+	// Row is 0 where the evidence is a whole source.
+	Row   uint32
+	Input record.Input
+	ID    string
+	At    record.Time
+	// Account is the provider account or, for an entry, the ledger account.
+	Account string
+	// What describes the record in a few words, such as "sale, succeeded".
+	What   string
+	Amount money.Money
+	// Detail gives its key, references and how it was paired.
+	Detail  string
+	AtFault bool
+}
+
+// ByUrgency orders open findings first; then those that leave the verdict incomplete, and
+// deadlines; then by severity, and by amount within a currency.
+func ByUrgency(a, b *Finding) int {
+	first := func(a, b bool) int {
+		switch {
+		case a == b:
+			return 0
+		case a:
+			return -1
+		}
+		return 1
+	}
+	if order := cmp.Or(
+		first(a.Status == Open, b.Status == Open),
+		first(a.Rule.BlocksVerdict(), b.Rule.BlocksVerdict()),
+		cmp.Compare(cmp.Or(a.Deadline, record.Never), cmp.Or(b.Deadline, record.Never)),
+		cmp.Compare(b.Severity, a.Severity),
+	); order != 0 {
+		return order
+	}
+	return cmp.Or(a.Amount.Currency.Cmp(b.Amount.Currency), b.Amount.Amount.Cmp(a.Amount.Amount), cmp.Compare(a.ID, b.ID))
+}

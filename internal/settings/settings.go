@@ -1,0 +1,157 @@
+// Package settings reads and checks paidonce.yaml.
+package settings
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/paidonce/paidonce/internal/money"
+	"github.com/paidonce/paidonce/internal/record"
+	"github.com/paidonce/paidonce/internal/result"
+)
+
+// Settings are checked, and have their defaults filled in.
+type Settings struct {
+	// Zone is that of business days and report dates. Default UTC.
+	Zone *time.Location
+	// Since is the go-live time, or zero for each account's default.
+	Since record.Time
+	// AsOf is the default as-of time, or zero for now.
+	AsOf record.Time
+	// Grace is how long the merchant's own systems may take to record something. Default 24 hours.
+	Grace time.Duration
+	// LookalikeWindow is 0 when lookalikes are off. Default 5 minutes.
+	LookalikeWindow time.Duration
+	Reports         Place
+	// State is the folder of the private database, which is used unless Database is set.
+	State    Place
+	Database Secret
+	S3       S3
+	// Accounts are in order of name.
+	Accounts []Account
+	Books    Books
+	Ledger   Ledger
+}
+
+// Place is a file, folder, glob or s3:// address. Path is as the settings give it, and is how
+// reports name it; a relative one starts from Base.
+type Place struct {
+	Path string
+	Base string
+}
+
+// IsS3 reports whether the place is in a bucket.
+func (p Place) IsS3() bool { return strings.HasPrefix(p.Path, "s3://") }
+
+// Secret is text that must not reach a log or report. Convert it to string to use it.
+type Secret string
+
+func (s Secret) String() string {
+	if s == "" {
+		return ""
+	}
+	return "(hidden)"
+}
+
+// MarshalText hides the secret from encoders.
+func (s Secret) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
+
+// S3 says how to reach buckets. Credentials come from where the AWS SDK looks for them.
+type S3 struct {
+	// Endpoint is set for an S3-compatible store.
+	Endpoint string
+	Region   string
+	// Timeout is the deadline for one object, retries included. Default 10 minutes.
+	Timeout time.Duration
+}
+
+// Format is a provider's family of reports.
+type Format string
+
+// The formats.
+const (
+	Stripe Format = "stripe"
+	Adyen  Format = "adyen"
+	PayPal Format = "paypal"
+)
+
+// Days is a number of business days, or Never.
+type Days int
+
+// Never stands for the word "never".
+const Never Days = -1
+
+// Account is one account at a provider.
+type Account struct {
+	Name   string
+	Format Format
+	Files  Place
+	Spelling
+	// MerchantRef names the columns with the merchant's reference. Empty means the format's default.
+	MerchantRef           []string
+	SettlesWithin         Days
+	SettlesWithinByMethod map[string]Days // by method in lower case
+	LateAfter             Days
+	KeyRetention          time.Duration
+	AuthorizationValid    time.Duration
+	RulesOff              []result.Rule
+}
+
+// Checks reports whether a rule is on for the account.
+func (a *Account) Checks(rule result.Rule) bool { return !slices.Contains(a.RulesOff, rule) }
+
+// Spelling settles what a table's own text leaves open. The zero value is valid.
+type Spelling struct {
+	// Zone is that of times without an offset, or nil if the settings give none.
+	Zone *time.Location
+	// Encoding is a WHATWG label such as windows-1252. Empty means UTF-8, or what a byte-order mark says.
+	Encoding string
+	// DecimalMark is '.', ',' or 0 if the settings give none.
+	DecimalMark byte
+	DateOrder   DateOrder
+}
+
+// DateOrder says how to read 03/04/2026. Empty means that the settings do not say.
+type DateOrder string
+
+// The date orders.
+const (
+	DayFirst   DateOrder = "dmy"
+	MonthFirst DateOrder = "mdy"
+)
+
+// Books says where the merchant's records are: in Files or in Postgres.
+type Books struct {
+	Files    Place
+	Postgres Secret
+	// Queries is empty if the tables or views named after the inputs are to be read.
+	Queries map[record.Input]string
+	// StatementTimeout bounds each query. Default 10 minutes.
+	StatementTimeout time.Duration
+	// MinorUnits says that amounts are whole numbers of minor units.
+	MinorUnits bool
+	// Exponents overrides ISO 4217 for MinorUnits.
+	Exponents map[money.Currency]int
+	// Spelling always has a Zone: books.timezone, or else the top-level one.
+	Spelling
+}
+
+// Ledger names the ledger accounts that matter.
+type Ledger struct {
+	// Clearing maps a provider account to its ledger account.
+	Clearing map[string]string
+	Fees     []string
+	Bank     []string
+	Other    []string
+}
+
+// Account returns the account of that name, or nil if it is out of scope.
+func (s *Settings) Account(name string) *Account {
+	for i := range s.Accounts {
+		if s.Accounts[i].Name == name {
+			return &s.Accounts[i]
+		}
+	}
+	return nil
+}
