@@ -1,0 +1,73 @@
+package storage
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"hash"
+	"io"
+	"os"
+)
+
+// Digest identifies the bytes of a file as they were stored.
+type Digest struct {
+	// SHA256 is in hex.
+	SHA256 string
+	Size   int64
+	// Version is the S3 version id, if the bucket keeps versions.
+	Version string
+}
+
+// Content is an open file that is hashed as it is read. The caller closes it.
+type Content struct {
+	ctx     context.Context
+	file    File
+	source  *os.File
+	hash    hash.Hash
+	size    int64
+	version string
+	// opened is the stamp of a regular file on disk when it was opened.
+	opened string
+}
+
+func newContent(ctx context.Context, file File, source *os.File) *Content {
+	return &Content{ctx: ctx, file: file, source: source, hash: sha256.New()}
+}
+
+// Read fails once the context given to Open has ended.
+func (c *Content) Read(p []byte) (int, error) {
+	if err := c.ctx.Err(); err != nil {
+		return 0, err
+	}
+	n, err := c.source.Read(p)
+	c.hash.Write(p[:n])
+	c.size += int64(n)
+	if client := c.file.client; n > 0 && client != nil && client.OnRead != nil {
+		client.OnRead(n)
+	}
+	if err != nil && !errors.Is(err, io.EOF) {
+		err = readError(c.file.Name, err)
+	}
+	return n, err
+}
+
+// Finish reads what is left and returns the digest of the whole. It fails if the file changed meanwhile.
+func (c *Content) Finish() (Digest, error) {
+	if _, err := io.Copy(io.Discard, c); err != nil {
+		return Digest{}, err
+	}
+	if c.opened != "" {
+		info, err := c.source.Stat()
+		if err != nil {
+			return Digest{}, readError(c.file.Name, err)
+		}
+		if stampOf(info) != c.opened {
+			return Digest{}, &Error{Name: c.file.Name, Problem: "the file changed while it was read", Remedy: "Run again once it has been written in full."}
+		}
+	}
+	return Digest{hex.EncodeToString(c.hash.Sum(nil)), c.size, c.version}, nil
+}
+
+// Close releases the file, and with it any temporary copy.
+func (c *Content) Close() error { return c.source.Close() }
