@@ -217,3 +217,11 @@ func (u *unpacker) amount() money.Amount {
 func (u *unpacker) money() money.Money {
 	return u.amount().In(money.Currency(u.take(4)[1:]))
 }
+
+// Content returns one packed record without its input and origin, so that copies compare equal.
+func Content(packed []byte) []byte {
+	u := unpacker{packed: packed, at: 1}
+	u.integer()
+	u.integer()
+	return packed[u.at:]
+}

@@ -90,14 +90,14 @@ type Line struct {
 }
 
 // Net is what the line adds to the provider's balance.
-func (l *Line) Net() money.Money { return l.Gross.Amount.Sub(l.Fee).In(l.Gross.Currency) }
+func (r *Line) Net() money.Money { return r.Gross.Amount.Sub(r.Fee).In(r.Gross.Currency) }
 
 // Value is what the entry counts for in control totals. Legs cancel out, so only debits count.
-func (e *Entry) Value() money.Money {
-	if e.Amount.Amount.Sign() < 0 {
-		return money.Money{Currency: e.Amount.Currency}
+func (r *Entry) Value() money.Money {
+	if r.Amount.Amount.Sign() < 0 {
+		return money.Money{Currency: r.Amount.Currency}
 	}
-	return e.Amount
+	return r.Amount
 }
 
 // Rows holds plain records of every input.

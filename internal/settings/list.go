@@ -1,0 +1,115 @@
+package settings
+
+import (
+	"fmt"
+	"maps"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/paidonce/paidonce/internal/money"
+	"github.com/paidonce/paidonce/internal/result"
+)
+
+// listing collects settings by their dotted names, and leaves out those without a value.
+type listing []result.Setting
+
+func (l *listing) add(name, value string) {
+	if value != "" {
+		*l = append(*l, result.Setting{Name: name, Value: value})
+	}
+}
+
+// List returns the settings that bear on a result, defaults included and secrets hidden.
+// Queries are left out, since their sources show them.
+func (s *Settings) List() []result.Setting {
+	var l listing
+	l.add("timezone", s.Zone.String())
+	if s.Since != 0 {
+		l.add("since", s.Since.In(s.Zone).Format(time.RFC3339))
+	}
+	l.add("grace", durationText(s.Grace))
+	l.add("lookalike_window", durationText(s.LookalikeWindow))
+	if endpoint, err := url.Parse(s.S3.Endpoint); err == nil {
+		endpoint.User = nil
+		l.add("s3.endpoint", endpoint.String())
+	}
+	l.add("s3.region", s.S3.Region)
+	for i := range s.Accounts {
+		l.account(&s.Accounts[i])
+	}
+	l.books(&s.Books)
+	for _, name := range slices.Sorted(maps.Keys(s.Ledger.Clearing)) {
+		l.add("ledger.clearing."+name, s.Ledger.Clearing[name])
+	}
+	l.add("ledger.fees", strings.Join(s.Ledger.Fees, ", "))
+	l.add("ledger.bank", strings.Join(s.Ledger.Bank, ", "))
+	l.add("ledger.other", strings.Join(s.Ledger.Other, ", "))
+	return l
+}
+
+func (l *listing) account(a *Account) {
+	prefix := "accounts." + a.Name + "."
+	l.add(prefix+"format", string(a.Format))
+	l.add(prefix+"files", a.Files.Path)
+	l.spelling(prefix, a.Spelling)
+	l.add(prefix+"merchant_ref", strings.Join(a.MerchantRef, ", "))
+	l.add(prefix+"settles_within", a.SettlesWithin.String())
+	for _, method := range slices.Sorted(maps.Keys(a.SettlesWithinByMethod)) {
+		l.add(prefix+"settles_within_by_method."+method, a.SettlesWithinByMethod[method].String())
+	}
+	l.add(prefix+"late_after", a.LateAfter.String())
+	l.add(prefix+"key_retention", durationText(a.KeyRetention))
+	l.add(prefix+"authorization_valid", durationText(a.AuthorizationValid))
+	var off []string
+	for _, rule := range a.RulesOff {
+		off = append(off, string(rule))
+	}
+	l.add(prefix+"rules_off", strings.Join(off, ", "))
+}
+
+func (l *listing) books(b *Books) {
+	l.add("books.files", b.Files.Path)
+	l.add("books.postgres", b.Postgres.String())
+	units := "major"
+	if b.MinorUnits {
+		units = "minor"
+	}
+	l.add("books.units", units)
+	for _, currency := range slices.SortedFunc(maps.Keys(b.Exponents), money.Currency.Cmp) {
+		l.add("books.exponents."+currency.String(), strconv.Itoa(b.Exponents[currency]))
+	}
+	l.spelling("books.", b.Spelling)
+}
+
+func (l *listing) spelling(prefix string, s Spelling) {
+	if s.Zone != nil {
+		l.add(prefix+"timezone", s.Zone.String())
+	}
+	l.add(prefix+"encoding", s.Encoding)
+	if s.DecimalMark != 0 {
+		l.add(prefix+"decimal_mark", string(rune(s.DecimalMark)))
+	}
+	l.add(prefix+"date_order", string(s.DateOrder))
+}
+
+func (d Days) String() string {
+	if d == Never {
+		return "never"
+	}
+	return strconv.Itoa(int(d))
+}
+
+func durationText(d time.Duration) string {
+	switch {
+	case d > day && d%day == 0:
+		return fmt.Sprintf("%dd", d/day)
+	case d > 0 && d%time.Hour == 0:
+		return fmt.Sprintf("%dh", d/time.Hour)
+	case d > 0 && d%time.Minute == 0:
+		return fmt.Sprintf("%dm", d/time.Minute)
+	}
+	return d.String()
+}

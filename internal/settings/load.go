@@ -1,0 +1,251 @@
+package settings
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+	_ "time/tzdata" // slim images have no zone files
+
+	"github.com/goccy/go-yaml"
+	"github.com/paidonce/paidonce/internal/money"
+	"github.com/paidonce/paidonce/internal/record"
+	"github.com/paidonce/paidonce/internal/result"
+)
+
+// Error is a fault in the settings, found before any work is done.
+type Error struct {
+	File string
+	Line int
+	Text string
+}
+
+func (e *Error) Error() string {
+	if e.Line == 0 {
+		return e.File + ": " + e.Text
+	}
+	return fmt.Sprintf("%s, line %d: %s", e.File, e.Line, e.Text)
+}
+
+// Load reads a settings file. Its errors are of type *Error, joined if there are several.
+func Load(path string) (*Settings, error) {
+	text, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, &Error{File: path, Text: "no such file. Name the settings file with -c."}
+	} else if err != nil {
+		return nil, &Error{File: path, Text: err.Error()}
+	}
+	return Parse(text, path)
+}
+
+// Parse reads settings as if they stood in a file at path.
+func Parse(text []byte, path string) (*Settings, error) {
+	var file fileYAML
+	if err := yaml.UnmarshalWithOptions([]byte(strings.TrimPrefix(string(text), "\ufeff")), &file, yaml.Strict()); err != nil {
+		// The library's own message quotes nearby lines, which may hold a password.
+		if placed, ok := errors.AsType[yaml.Error](err); ok {
+			return nil, &Error{path, placed.GetToken().Position.Line, placed.GetMessage() + ". docs/settings.md lists the settings."}
+		}
+		if fault, ok := errors.AsType[*Error](err); ok {
+			return nil, &Error{path, fault.Line, fault.Text}
+		}
+		return nil, &Error{File: path, Text: err.Error()}
+	}
+	r := &reader{path: path}
+	s := r.settings(&file)
+	var faults []error
+	for i := range r.errs {
+		faults = append(faults, &r.errs[i])
+	}
+	if len(faults) > 0 {
+		return nil, errors.Join(faults...)
+	}
+	return s, nil
+}
+
+type fileYAML struct {
+	Timezone        scalar `yaml:"timezone"`
+	Since           scalar `yaml:"since"`
+	AsOf            scalar `yaml:"as_of"`
+	Grace           scalar `yaml:"grace"`
+	LookalikeWindow scalar `yaml:"lookalike_window"`
+	Reports         scalar `yaml:"reports"`
+	State           scalar `yaml:"state"`
+	Database        scalar `yaml:"database"`
+	S3              struct {
+		Endpoint scalar `yaml:"endpoint"`
+		Region   scalar `yaml:"region"`
+		Timeout  scalar `yaml:"timeout"`
+	} `yaml:"s3"`
+	Accounts map[string]accountYAML `yaml:"accounts"`
+	Books    booksYAML              `yaml:"books"`
+	Ledger   ledgerYAML             `yaml:"ledger"`
+}
+
+func (r *reader) settings(f *fileYAML) *Settings {
+	s := &Settings{Zone: r.zone(f.Timezone, time.UTC)}
+	s.Since = r.instant("since", f.Since, s.Zone, StartOfDay)
+	s.AsOf = r.instant("as_of", f.AsOf, s.Zone, EndOfDay)
+	s.Grace = r.duration("grace", f.Grace, 24*time.Hour)
+	s.LookalikeWindow = r.duration("lookalike_window", f.LookalikeWindow, 5*time.Minute)
+	s.Reports = r.place(f.Reports, "reports/")
+	if s.State = r.place(f.State, ".paidonce/"); s.State.IsS3() {
+		r.fail(f.State, "state must be a folder. To keep the state elsewhere, set database.")
+	}
+	s.Database = Secret(r.text(f.Database))
+	s.S3 = S3{r.address("s3.endpoint", f.S3.Endpoint), r.text(f.S3.Region), r.timeout("s3.timeout", f.S3.Timeout)}
+	if len(f.Accounts) == 0 {
+		r.fail(scalar{}, "no accounts. Add one for each provider account, with its format and files.")
+	}
+	for _, name := range slices.Sorted(maps.Keys(f.Accounts)) {
+		s.Accounts = append(s.Accounts, r.account(name, f.Accounts[name]))
+	}
+	s.Books = r.books(&f.Books, s.Zone)
+	s.Ledger = r.ledger(&f.Ledger, s)
+	return s
+}
+
+func (r *reader) address(name string, v scalar) string {
+	text := r.text(v)
+	if u, err := url.Parse(text); text != "" && (err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https") {
+		r.fail(v, name+" must be an address that starts with https:// or http://.")
+	}
+	return text
+}
+
+type accountYAML struct {
+	Format                scalar            `yaml:"format"`
+	Files                 scalar            `yaml:"files"`
+	Spelling              spellingYAML      `yaml:",inline"`
+	MerchantRef           list              `yaml:"merchant_ref"`
+	SettlesWithin         scalar            `yaml:"settles_within"`
+	SettlesWithinByMethod map[string]scalar `yaml:"settles_within_by_method"`
+	LateAfter             scalar            `yaml:"late_after"`
+	KeyRetention          scalar            `yaml:"key_retention"`
+	AuthorizationValid    scalar            `yaml:"authorization_valid"`
+	RulesOff              list              `yaml:"rules_off"`
+}
+
+const day = 24 * time.Hour
+
+// terms holds what each provider promises by default.
+var terms = map[Format]struct{ keyRetention, authorizationValid time.Duration }{
+	Stripe: {day, 7 * day},
+	Adyen:  {7 * day, 28 * day},
+	PayPal: {6 * time.Hour, 29 * day},
+}
+
+func (r *reader) account(name string, f accountYAML) Account {
+	if f.Format.line == 0 || r.text(f.Files) == "" {
+		r.fail(scalar{line: max(f.Format.line, f.Files.line)}, fmt.Sprintf("account %q needs both format and files.", name))
+	}
+	a := Account{Name: name, Files: r.place(f.Files, ""), Spelling: r.spelling(&f.Spelling, nil), MerchantRef: r.texts(f.MerchantRef)}
+	a.Format = oneOf(r, "format", f.Format, slices.Sorted(maps.Keys(terms))...)
+	if a.SettlesWithin = r.days("settles_within", f.SettlesWithin, 3); a.SettlesWithin == Never {
+		r.fail(f.SettlesWithin, "settles_within cannot be never. Leave out an account that never settles, or use settles_within_by_method.")
+	}
+	a.SettlesWithinByMethod = map[string]Days{}
+	for _, method := range slices.Sorted(maps.Keys(f.SettlesWithinByMethod)) {
+		a.SettlesWithinByMethod[strings.ToLower(method)] = r.days(method, f.SettlesWithinByMethod[method], a.SettlesWithin)
+	}
+	a.LateAfter = r.days("late_after", f.LateAfter, 2)
+	a.KeyRetention = r.duration("key_retention", f.KeyRetention, terms[a.Format].keyRetention)
+	a.AuthorizationValid = r.duration("authorization_valid", f.AuthorizationValid, terms[a.Format].authorizationValid)
+	for _, rule := range f.RulesOff {
+		a.RulesOff = append(a.RulesOff, oneOf(r, "rules_off", rule, result.Rules()...))
+	}
+	return a
+}
+
+type booksYAML struct {
+	Files            scalar            `yaml:"files"`
+	Postgres         scalar            `yaml:"postgres"`
+	Queries          map[string]scalar `yaml:"queries"`
+	StatementTimeout scalar            `yaml:"statement_timeout"`
+	Units            scalar            `yaml:"units"`
+	Exponents        map[string]scalar `yaml:"exponents"`
+	Spelling         spellingYAML      `yaml:",inline"`
+}
+
+func (r *reader) books(f *booksYAML, zone *time.Location) Books {
+	b := Books{
+		Files:            r.place(f.Files, ""),
+		Postgres:         Secret(r.text(f.Postgres)),
+		StatementTimeout: r.timeout("statement_timeout", f.StatementTimeout),
+		MinorUnits:       oneOf(r, "units", f.Units, "major", "minor") == "minor",
+		Spelling:         r.spelling(&f.Spelling, zone),
+		Queries:          map[record.Input]string{},
+		Exponents:        map[money.Currency]int{},
+	}
+	if (f.Files.text == "") == (f.Postgres.text == "") {
+		r.fail(f.Postgres, "books needs either files or postgres.")
+	}
+	for _, name := range slices.Sorted(maps.Keys(f.Queries)) {
+		query := f.Queries[name]
+		var input record.Input
+		if input.UnmarshalText([]byte(name)) != nil || input == record.Lines {
+			r.fail(query, fmt.Sprintf("%q is not an input. Use intents, attempts, idempotency_keys or ledger_entries.", name))
+		} else if f.Postgres.text == "" {
+			r.fail(query, "queries need books.postgres.")
+		}
+		b.Queries[input] = r.text(query)
+	}
+	for _, code := range slices.Sorted(maps.Keys(f.Exponents)) {
+		exponent := f.Exponents[code]
+		currency, err := money.ParseCurrency(code)
+		if err != nil {
+			r.fail(exponent, fmt.Sprintf("%q %v.", code, err))
+		} else if !b.MinorUnits {
+			r.fail(exponent, "exponents apply only with units: minor.")
+		}
+		b.Exponents[currency] = r.whole(code, exponent, 0, money.Decimals)
+	}
+	return b
+}
+
+type ledgerYAML struct {
+	Clearing map[string]scalar `yaml:"clearing"`
+	Fees     list              `yaml:"fees"`
+	Bank     list              `yaml:"bank"`
+	Other    list              `yaml:"other"`
+}
+
+func (r *reader) ledger(f *ledgerYAML, s *Settings) Ledger {
+	l := Ledger{Clearing: map[string]string{}, Fees: r.texts(f.Fees), Bank: r.texts(f.Bank), Other: r.texts(f.Other)}
+	roles := map[string]string{}
+	claim := func(role string, names ...scalar) {
+		for _, v := range names {
+			if earlier, taken := roles[r.text(v)]; taken && earlier != role {
+				r.fail(v, fmt.Sprintf("ledger account %q is under both %s and %s. Keep one.", r.text(v), earlier, role))
+			}
+			roles[r.text(v)] = role
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(f.Clearing)) {
+		if s.Account(name) == nil {
+			r.fail(f.Clearing[name], fmt.Sprintf("ledger.clearing names %q, which is not under accounts.", name))
+		}
+		l.Clearing[name] = r.text(f.Clearing[name])
+		claim("clearing", f.Clearing[name])
+	}
+	claim("fees", f.Fees...)
+	claim("bank", f.Bank...)
+	claim("other", f.Other...)
+	return l
+}
+
+func (r *reader) place(v scalar, fallback string) Place {
+	if path := r.text(v); path != "" {
+		fallback = path
+	}
+	if fallback == "" {
+		return Place{}
+	}
+	return Place{Path: fallback, Base: filepath.Dir(r.path)}
+}
