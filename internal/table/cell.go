@@ -1,0 +1,88 @@
+package table
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/paidonce/paidonce/internal/money"
+	"github.com/paidonce/paidonce/internal/record"
+)
+
+// Text returns a cell of the current row without surrounding spaces. It may be empty.
+// The string shares memory with its whole row, so clone one that is kept for long.
+func (t *Reader) Text(c Column) string {
+	text := t.cell(c)
+	if t.text != nil && t.text.bytes.suspect && (!utf8.ValidString(text) || strings.IndexByte(text, 0) >= 0) {
+		t.Reject(c, flawEncoding)
+		return ""
+	}
+	return text
+}
+
+// RequiredText is Text for a cell that must not be empty.
+func (t *Reader) RequiredText(c Column) string {
+	text := t.Text(c)
+	if text == "" {
+		t.Reject(c, flawEmpty)
+	}
+	return text
+}
+
+// IsEmpty reports whether the cell is blank or absent.
+func (t *Reader) IsEmpty(c Column) bool { return t.cell(c) == "" }
+
+func (t *Reader) cell(c Column) string {
+	if index := uint(c.place - 1); index < uint(len(t.cells)) {
+		return trim(t.cells[index])
+	}
+	return ""
+}
+
+// Currency returns a cell that must hold a currency code.
+func (t *Reader) Currency(c Column) money.Currency {
+	currency, err := ParseCurrency(t.Text(c))
+	if err != nil {
+		t.Reject(c, err)
+	}
+	return currency
+}
+
+// ParseCurrency reads a currency code in either case.
+func ParseCurrency(text string) (money.Currency, error) {
+	currency, err := money.ParseCurrency(text)
+	switch {
+	case err == nil:
+		return currency, nil
+	case text == "":
+		return currency, flawEmpty
+	}
+	return currency, &Flaw{err.Error(), "Write a three-letter code such as USD, or export the file again."}
+}
+
+// Reject fails the reader over a cell of the current row. A reason other than a *Flaw gets a general remedy.
+func (t *Reader) Reject(c Column, reason error) {
+	switch {
+	case t.err != nil:
+	case t.isShort() && c.place >= len(t.cells):
+		t.fail(cutShort(t.row, len(t.cells), len(t.names)))
+	default:
+		t.fail(cellError(t.row, c, t.cell(c), reason))
+	}
+}
+
+func cellError(row uint32, c Column, value string, reason error) *Error {
+	flaw := &Flaw{reason.Error(), correctValue}
+	errors.As(reason, &flaw)
+	subject := "the cell"
+	if value != "" {
+		subject = Quote(value)
+	}
+	return &Error{Cause: reason, Problem: record.Problem{
+		Fault:  record.FaultValue,
+		Row:    row,
+		Text:   fmt.Sprintf("row %d, column %s: %s %s", row, Quote(c.Name), subject, flaw.Reason),
+		Remedy: flaw.Remedy,
+	}}
+}

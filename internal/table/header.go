@@ -1,0 +1,127 @@
+package table
+
+import (
+	"strings"
+	"unicode"
+)
+
+// Header is a row of column names. Names match whatever their case, spaces, hyphens and underscores,
+// except for a part in square brackets, which must be exact.
+type Header struct {
+	// Names are as the file has them, less surrounding spaces.
+	Names  []string
+	keys   []string
+	row    uint32
+	reader *Reader
+}
+
+// Column is a place in a row. The zero value is a column that the table lacks, whose cells are empty.
+type Column struct {
+	// Name is how messages call the column.
+	Name string
+	// place counts from 1.
+	place int
+}
+
+// At returns the column at an index, counted from 0, for rows that have no header.
+func At(index int, name string) Column { return Column{name, index + 1} }
+
+// Present reports whether the table has the column.
+func (c Column) Present() bool { return c.place > 0 }
+
+// Key returns the form in which column names are compared.
+func Key(name string) string {
+	name, bracketed, found := strings.Cut(trim(name), "[")
+	key := strings.Map(func(r rune) rune {
+		if r == '_' || r == '-' || isSpace(r) {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, name)
+	if found {
+		return key + "[" + bracketed
+	}
+	return key
+}
+
+// Header takes the current row as column names. Unlike FindHeader, it asks nothing of the rows that follow.
+func (t *Reader) Header() Header {
+	h := Header{row: t.row, reader: t}
+	for _, cell := range t.cells {
+		h.Names, h.keys = append(h.Names, trim(cell)), append(h.keys, Key(cell))
+	}
+	return h
+}
+
+// FindHeader skips title rows, and sheets, up to the first row that accept takes for the header. From then
+// on, Next holds rows to the header's width. If there is no such row, the error wraps ErrNoHeader.
+func (t *Reader) FindHeader(accept func(Header) bool) (Header, error) {
+	header, found := t.searchSheets(accept)
+	if !found {
+		missing := formatError(0, "Check that this is the right file, and that it has its row of column names.",
+			"no row near the top has the expected column names")
+		missing.Cause = ErrNoHeader
+		t.fail(missing)
+	}
+	if t.err != nil {
+		return Header{}, t.err
+	}
+	t.names, t.accept = header.Names, accept
+	for t.names[len(t.names)-1] == "" {
+		t.names = t.names[:len(t.names)-1]
+	}
+	return header, nil
+}
+
+func (t *Reader) searchSheets(accept func(Header) bool) (Header, bool) {
+	for {
+		for titles := 0; titles <= MaxTitleRows && t.advance(); titles++ {
+			if header := t.Header(); accept(header) {
+				return header, true
+			}
+		}
+		if t.err != nil || t.book == nil || !t.book.nextSheet() {
+			return Header{}, false
+		}
+	}
+}
+
+// Has reports whether the header has all of the names.
+func (h Header) Has(names ...string) bool { return len(h.Missing(names...)) == 0 }
+
+// Missing returns those of the names that the header lacks.
+func (h Header) Missing(names ...string) (missing []string) {
+	for _, name := range names {
+		if h.find(Key(name), 0) < 0 {
+			missing = append(missing, name)
+		}
+	}
+	return missing
+}
+
+// Column returns the first of the names that the header has. If it has that name twice, the reader fails.
+func (h Header) Column(names ...string) Column {
+	for _, name := range names {
+		index := h.find(Key(name), 0)
+		if index < 0 {
+			continue
+		}
+		if h.find(h.keys[index], index+1) >= 0 {
+			h.reader.fail(formatError(h.row, "Remove or rename one of them.", "row %d has two columns named %s", h.row, Quote(name)))
+		}
+		return At(index, h.Names[index])
+	}
+	if len(names) == 0 {
+		return Column{}
+	}
+	return Column{Name: names[0]}
+}
+
+func (h Header) find(key string, from int) int {
+	for i := from; i < len(h.keys); i++ {
+		if h.keys[i] == key {
+			return i
+		}
+	}
+	return -1
+}
