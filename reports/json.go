@@ -1,0 +1,215 @@
+package reports
+
+import (
+	"encoding/json"
+	"io"
+	"time"
+
+	"github.com/paidonce/paidonce/internal/money"
+	"github.com/paidonce/paidonce/internal/record"
+	"github.com/paidonce/paidonce/internal/result"
+)
+
+// The types in this file are the contract of result.json. docs/reports.md describes each field.
+
+type jsonResult struct {
+	AsOf         record.Time      `json:"as_of"`
+	Verdict      result.Verdict   `json:"verdict"`
+	NotJudged    notJudged        `json:"not_judged"`
+	Waivers      []string         `json:"waivers"`
+	Complete     bool             `json:"complete"`
+	Timezone     string           `json:"timezone"`
+	Version      string           `json:"version"`
+	Payments     int              `json:"payments"`
+	Accounts     []jsonAccount    `json:"accounts"`
+	AtStake      []jsonStake      `json:"at_stake"`
+	Findings     []jsonFinding    `json:"findings"`
+	Waiting      []jsonWaiting    `json:"waiting"`
+	Totals       []jsonControl    `json:"totals"`
+	Health       []result.Health  `json:"idempotency_health"`
+	Sources      []jsonSource     `json:"sources"`
+	ChecksNotRun []result.NotRun  `json:"checks_not_run"`
+	Settings     []result.Setting `json:"settings"`
+}
+
+// jsonMoney leaves both fields out where there is no money.
+type jsonMoney struct {
+	Amount   string `json:"amount,omitempty"`
+	Currency string `json:"currency,omitempty"`
+}
+
+type jsonAccount struct {
+	result.Account
+	Gaps []record.Span `json:"gaps"`
+}
+
+type jsonStake struct {
+	Family    result.Family `json:"family"`
+	Currency  string        `json:"currency,omitempty"`
+	Findings  int           `json:"findings"`
+	Confirmed string        `json:"confirmed,omitempty"`
+	Suspected string        `json:"suspected,omitempty"`
+}
+
+type jsonFinding struct {
+	ID        string           `json:"id"`
+	Rule      result.Rule      `json:"rule"`
+	Cause     result.Cause     `json:"cause"`
+	Certainty result.Certainty `json:"certainty"`
+	Severity  string           `json:"severity"`
+	Status    result.Status    `json:"status"`
+	Account   string           `json:"account"`
+	jsonMoney
+	At       string         `json:"at,omitempty"`
+	Deadline string         `json:"deadline,omitempty"`
+	Order    string         `json:"order,omitempty"`
+	Customer string         `json:"customer,omitempty"`
+	Subjects []string       `json:"subjects"`
+	Refs     []string       `json:"refs"`
+	Summary  string         `json:"summary"`
+	Action   string         `json:"action"`
+	Hint     string         `json:"hint,omitempty"`
+	Evidence []jsonEvidence `json:"evidence"`
+}
+
+type jsonEvidence struct {
+	Source  string `json:"source"`
+	Row     uint32 `json:"row,omitempty"`
+	Input   string `json:"input"`
+	ID      string `json:"id,omitempty"`
+	At      string `json:"at,omitempty"`
+	Account string `json:"account,omitempty"`
+	What    string `json:"what,omitempty"`
+	jsonMoney
+	Detail  string `json:"detail,omitempty"`
+	AtFault bool   `json:"at_fault"`
+}
+
+type jsonWaiting struct {
+	Account string        `json:"account"`
+	Reason  result.Reason `json:"reason"`
+	Due     string        `json:"due,omitempty"`
+	Count   int           `json:"count"`
+	jsonMoney
+}
+
+type jsonSum struct {
+	Rows int `json:"rows"`
+	jsonMoney
+}
+
+type jsonControl struct {
+	Input    record.Input       `json:"input"`
+	Account  string             `json:"account,omitempty"`
+	Currency string             `json:"currency,omitempty"`
+	Agrees   bool               `json:"agrees"`
+	Read     jsonSum            `json:"read"`
+	Outcomes map[string]jsonSum `json:"outcomes"`
+}
+
+type jsonSource struct {
+	Name     string           `json:"name"`
+	Input    record.Input     `json:"input"`
+	Account  string           `json:"account,omitempty"`
+	Format   string           `json:"format,omitempty"`
+	SHA256   string           `json:"sha256,omitempty"`
+	Size     int64            `json:"size,omitempty"`
+	Version  string           `json:"version,omitempty"`
+	SQL      string           `json:"sql,omitempty"`
+	Used     bool             `json:"used"`
+	Rows     int              `json:"rows"`
+	Totals   []jsonSum        `json:"totals"`
+	Problems []record.Problem `json:"problems"`
+}
+
+// JSON writes the result for programs.
+func JSON(w io.Writer, r *result.Result) error {
+	out := json.NewEncoder(w)
+	out.SetEscapeHTML(false)
+	out.SetIndent("", "  ")
+	return out.Encode(jsonResult{
+		AsOf: r.AsOf, Verdict: r.Verdict, NotJudged: notJudgedIn(r),
+		Waivers:  each(inputFaults(r, result.Accepted), func(f *result.Finding) string { return f.ID }),
+		Complete: r.Complete, Timezone: zoneOf(r).String(), Version: r.Version, Payments: r.Payments,
+		Accounts: each(r.Accounts, func(a result.Account) jsonAccount { return jsonAccount{a, neverNull(a.Gaps)} }),
+		AtStake:  stakesJSON(r),
+		Findings: each(r.Findings, findingJSON),
+		Waiting:  each(waitTotalsOf(r), func(t *waitTotal) jsonWaiting { return waitingJSON(t, zoneOf(r)) }),
+		Totals:   each(controlsOf(r), controlJSON),
+		Health:   neverNull(r.Health), Sources: each(r.Sources, sourceJSON),
+		ChecksNotRun: neverNull(r.NotRun), Settings: neverNull(r.Settings),
+	})
+}
+
+// each converts every item. Its result is never nil.
+func each[T, U any](items []T, convert func(T) U) []U {
+	converted := make([]U, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
+}
+
+func neverNull[T any](items []T) []T {
+	if items == nil {
+		return []T{}
+	}
+	return items
+}
+
+func moneyJSON(m money.Money) jsonMoney { return jsonMoney{decimal(m), m.Currency.String()} }
+
+func stakesJSON(r *result.Result) []jsonStake {
+	list, stakes := []jsonStake{}, stakesOf(r)
+	for _, family := range result.Families {
+		for _, in := range stakes {
+			if s := in.ByFamily[family]; s.Count > 0 {
+				list = append(list, jsonStake{
+					family, in.Currency.String(), s.Count, decimal(s.Confirmed.In(in.Currency)), decimal(s.Suspected.In(in.Currency)),
+				})
+			}
+		}
+	}
+	return list
+}
+
+func findingJSON(f *result.Finding) jsonFinding {
+	return jsonFinding{
+		ID: f.ID, Rule: f.Rule, Cause: f.Cause, Certainty: f.Certainty, Severity: f.Severity.String(), Status: f.Status,
+		Account: f.Account, jsonMoney: moneyJSON(f.Amount), At: instant(f.At), Deadline: instant(f.Deadline),
+		Order: f.Order, Customer: f.Customer, Subjects: neverNull(f.Subjects), Refs: neverNull(f.Refs),
+		Summary: f.Summary, Action: f.Action, Hint: f.Hint, Evidence: each(f.Evidence, evidenceJSON),
+	}
+}
+
+func evidenceJSON(e result.Evidence) jsonEvidence {
+	return jsonEvidence{
+		Source: e.Source, Row: e.Row, Input: e.Input.String(), ID: e.ID, At: instant(e.At), Account: e.Account,
+		What: e.What, jsonMoney: moneyJSON(e.Amount), Detail: e.Detail, AtFault: e.AtFault,
+	}
+}
+
+func waitingJSON(t *waitTotal, zone *time.Location) jsonWaiting {
+	total := jsonWaiting{Account: t.Account, Reason: t.Reason, Count: t.Rows, jsonMoney: moneyJSON(t.Value.In(t.Currency))}
+	if t.Day != 0 {
+		total.Due = t.Day.In(zone).Format(time.DateOnly)
+	}
+	return total
+}
+
+func controlJSON(c *control) jsonControl {
+	sum := func(s result.Sum) jsonSum { return jsonSum{s.Rows, jsonMoney{Amount: decimal(s.Value.In(c.Currency))}} }
+	outcomes := map[string]jsonSum{}
+	for outcome := range result.Outcomes {
+		outcomes[outcome.String()] = sum(c.By[outcome])
+	}
+	return jsonControl{c.Input, c.Account, c.Currency.String(), c.agrees(), sum(c.Read), outcomes}
+}
+
+func sourceJSON(s record.Source) jsonSource {
+	return jsonSource{
+		Name: s.Name, Input: s.Input, Account: s.Account, Format: s.Format, SHA256: s.SHA256, Size: s.Size,
+		Version: s.Version, SQL: s.SQL, Used: s.Usable(), Rows: s.Read.Rows(), Problems: neverNull(s.Problems),
+		Totals: each(totalsByCurrency(s.Read), func(t record.Total) jsonSum { return jsonSum{t.Rows, moneyJSON(t.Value)} }),
+	}
+}

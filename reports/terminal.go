@@ -1,0 +1,146 @@
+package reports
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/paidonce/paidonce/internal/result"
+)
+
+// How much of each list the terminal shows.
+const (
+	terminalFaults     = 3
+	terminalAccounts   = 5
+	terminalCurrencies = 3
+	terminalFindings   = 3
+	terminalSentence   = 400
+)
+
+// screen collects lines. Whatever it is given is made printable, so no caller can forget.
+type screen struct{ table *tabwriter.Writer }
+
+// line writes one line. Cells in neighbouring lines are aligned.
+func (s screen) line(cells ...string) {
+	for i := range cells {
+		cells[i] = Printable(cells[i])
+	}
+	fmt.Fprintln(s.table, strings.TrimRight(strings.Join(cells, "\t"), "\t"))
+}
+
+// Terminal writes a summary of about twenty lines.
+func Terminal(w io.Writer, r *result.Result) error {
+	var text strings.Builder
+	s := screen{tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)}
+	s.line(verdictWord(r) + ": " + verdictLine(r))
+	if !allAgree(controlsOf(r)) {
+		s.line(controlsDisagree)
+	}
+	s.faults("At fault", inputFaults(r, result.Open))
+	s.faults("Waived", inputFaults(r, result.Accepted))
+	s.whyNotJudged(r)
+	s.reach(r)
+	s.families(r)
+	s.mostUrgent(r)
+	if err := s.table.Flush(); err != nil {
+		return err
+	}
+	_, err := io.WriteString(w, text.String())
+	return err
+}
+
+func (s screen) faults(label string, findings []*result.Finding) {
+	first, more := head(findings, terminalFaults)
+	for _, f := range first {
+		// A long path must not push the file's name or the bad value out of sight, so nothing is cut.
+		s.line(fmt.Sprintf("  %s: %s %s", label, f.Summary, f.Action))
+	}
+	if more > 0 {
+		s.line(fmt.Sprintf("  %s: %s more, under %s in the workbook.", label, number(more), result.Other))
+	}
+}
+
+func (s screen) whyNotJudged(r *result.Result) {
+	if reasons := whyWaiting(r); len(reasons) > 0 {
+		s.line("  Waiting: " + strings.Join(reasons, "; ") + ".")
+	}
+	var starts []string
+	for _, account := range heldBySince(r) {
+		start := account.Name + " " + minute(r, account.Since)
+		if account.DefaultSince {
+			start += " (by default)"
+		}
+		starts = append(starts, start)
+	}
+	if len(starts) > 0 {
+		s.line("  Since: judging starts at " + listed(starts, terminalAccounts) + ".")
+	}
+	if completeWouldJudge(r) {
+		s.line("  If these inputs are all there is, add --complete to judge what is held back for time.")
+	}
+}
+
+func (s screen) reach(r *result.Result) {
+	s.line()
+	s.line("As of " + asOf(r) + ", the files reach:")
+	first, more := head(accountsByConcern(r), terminalAccounts)
+	for _, account := range first {
+		reach := "nothing"
+		if account.Reach != 0 {
+			reach = minute(r, account.Reach)
+		}
+		s.line("  "+shorten(account.Name, 40), reach, counted(account.Files, "file"), account.Trouble)
+	}
+	if more > 0 {
+		s.line("  and " + counted(more, "more account"))
+	}
+}
+
+func (s screen) families(r *result.Result) {
+	stakes := stakesOf(r)
+	if len(stakes) == 0 {
+		return
+	}
+	s.line()
+	s.line("Open findings and money at stake:")
+	for _, family := range result.Families {
+		count := 0
+		var confirmed, suspected []string
+		for _, in := range stakes {
+			stake := in.ByFamily[family]
+			count += stake.Count
+			if !stake.Confirmed.IsZero() {
+				confirmed = append(confirmed, stake.Confirmed.In(in.Currency).String())
+			}
+			if !stake.Suspected.IsZero() {
+				suspected = append(suspected, stake.Suspected.In(in.Currency).String())
+			}
+		}
+		amounts := listed(confirmed, terminalCurrencies)
+		if len(suspected) > 0 {
+			amounts = strings.TrimPrefix(amounts+"; suspected "+listed(suspected, terminalCurrencies), "; ")
+		}
+		s.line("  "+string(family), number(count), cmp.Or(amounts, "-"))
+	}
+}
+
+func (s screen) mostUrgent(r *result.Result) {
+	first, _ := head(findingsWhere(r.Findings, func(f *result.Finding) bool {
+		return f.Status == result.Open && !f.Rule.BlocksVerdict()
+	}), terminalFindings)
+	if len(first) == 0 {
+		return
+	}
+	s.line()
+	s.line("Most urgent:")
+	for _, f := range first {
+		label := fmt.Sprintf("  %s %s/%s", f.ID, f.Rule, f.Cause)
+		if f.Certainty == result.Suspected {
+			label += " (suspected)"
+		}
+		s.line(label + ": " + shorten(f.Action, terminalSentence))
+		s.line("    " + shorten(f.Summary, terminalSentence))
+	}
+}

@@ -1,0 +1,141 @@
+package reports
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/paidonce/paidonce/internal/record"
+	"github.com/paidonce/paidonce/internal/result"
+)
+
+// notJudged counts what the verdict does not speak for: attempts, lines and waiting journals, and
+// accepted findings.
+type notJudged struct {
+	Waiting     int `json:"waiting"`
+	InGrace     int `json:"in_grace"`
+	BeforeSince int `json:"before_since"`
+	OutOfScope  int `json:"out_of_scope"`
+	AfterAsOf   int `json:"after_as_of"`
+	Accepted    int `json:"accepted"`
+}
+
+// rowsByOutcome counts the attempts and lines. Intents, keys and legs would count each payment again.
+func rowsByOutcome(r *result.Result) (rows [result.Outcomes]int) {
+	for i := range r.Rows {
+		if tally := &r.Rows[i]; tally.Input == record.Attempts || tally.Input == record.Lines {
+			for outcome, sum := range tally.By {
+				rows[outcome] += sum.Rows
+			}
+		}
+	}
+	return rows
+}
+
+func notJudgedIn(r *result.Result) notJudged {
+	rows := rowsByOutcome(r)
+	n := notJudged{
+		Waiting: rows[result.Waiting], InGrace: rows[result.InGrace], BeforeSince: rows[result.BeforeSince],
+		OutOfScope: rows[result.OutOfScope], AfterAsOf: rows[result.AfterAsOf], Accepted: len(withStatus(r.Findings, result.Accepted)),
+	}
+	for i := range r.Waiting {
+		switch wait := &r.Waiting[i]; {
+		case wait.Input != record.Entries:
+		case wait.Reason == result.NotRecordedYet || wait.Reason == result.NotPostedYet:
+			n.InGrace++
+		default:
+			n.Waiting++
+		}
+	}
+	return n
+}
+
+func (n notJudged) String() string {
+	var parts []string
+	add := func(count int, what string) {
+		if count > 0 {
+			parts = append(parts, number(count)+" "+what)
+		}
+	}
+	add(n.Waiting, "waiting")
+	add(n.InGrace, "in grace")
+	add(n.BeforeSince, "before since")
+	add(n.OutOfScope, "out of scope")
+	add(n.AfterAsOf, "after the as-of time")
+	add(n.Accepted, "accepted")
+	return "Not judged: " + cmp.Or(strings.Join(parts, ", "), "nothing") + "."
+}
+
+// verdictLine is what follows the verdict's word wherever that is shown.
+func verdictLine(r *result.Result) string {
+	found := "No open findings"
+	if open := len(withStatus(r.Findings, result.Open)); open > 0 {
+		found = counted(open, "open finding")
+	}
+	line := fmt.Sprintf("%s in %s. %s", found, counted(r.Payments, "payment"), notJudgedIn(r))
+	if r.Verdict == result.Incomplete {
+		return "Some input is missing or faulty. " + line
+	}
+	return line
+}
+
+func verdictWord(r *result.Result) string { return strings.ToUpper(string(r.Verdict)) }
+
+func findingsWhere(findings []*result.Finding, keep func(*result.Finding) bool) (kept []*result.Finding) {
+	for _, f := range findings {
+		if keep(f) {
+			kept = append(kept, f)
+		}
+	}
+	return kept
+}
+
+func withStatus(findings []*result.Finding, status result.Status) []*result.Finding {
+	return findingsWhere(findings, func(f *result.Finding) bool { return f.Status == status })
+}
+
+// inputFaults returns the findings that make the verdict incomplete while they are open.
+// Accepted ones are the waivers.
+func inputFaults(r *result.Result, status result.Status) []*result.Finding {
+	return findingsWhere(r.Findings, func(f *result.Finding) bool { return f.Status == status && f.Rule.BlocksVerdict() })
+}
+
+// whyWaiting gives each reason with its count, the commonest first.
+func whyWaiting(r *result.Result) []string {
+	counts := map[result.Reason]int{}
+	for i := range r.Waiting {
+		counts[r.Waiting[i].Reason]++
+	}
+	var reasons []string
+	for _, reason := range slices.SortedFunc(maps.Keys(counts), func(a, b result.Reason) int {
+		return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b))
+	}) {
+		reasons = append(reasons, fmt.Sprintf("%s (%s)", reason, number(counts[reason])))
+	}
+	return reasons
+}
+
+// heldBySince returns the accounts that have attempts or lines from before their go-live time.
+func heldBySince(r *result.Result) (accounts []result.Account) {
+	held := map[string]bool{}
+	for i := range r.Rows {
+		if r.Rows[i].By[result.BeforeSince].Rows > 0 {
+			held[r.Rows[i].Account] = true
+		}
+	}
+	for _, account := range r.Accounts {
+		if held[account.Name] && account.Since != 0 {
+			accounts = append(accounts, account)
+		}
+	}
+	return accounts
+}
+
+// completeWouldJudge reports whether --complete is worth suggesting. It is no remedy for a damaged file.
+func completeWouldJudge(r *result.Result) bool {
+	return !r.Complete &&
+		(slices.ContainsFunc(r.Waiting, func(w result.Wait) bool { return w.Reason != result.FileBad }) ||
+			slices.ContainsFunc(heldBySince(r), func(a result.Account) bool { return a.DefaultSince }))
+}
