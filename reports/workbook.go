@@ -10,6 +10,7 @@ import (
 
 // The sheets that others point to. Those of the findings are named after their families.
 const (
+	waitingName  = "Waiting"
 	controlsName = "Control totals"
 	batchesName  = "Batches"
 	sourcesName  = "Sources"
@@ -21,12 +22,14 @@ func Workbook(w io.Writer, r *result.Result) error { return bookOf(r).Write(w) }
 
 func bookOf(r *result.Result) *sheet.Book {
 	findings, controls := newFindingSheets(r), controlsOf(r)
-	sheets := findings.sheets
-	_ = controls
-	return &sheet.Book{
-		Title: "Payment reconciliation as of " + asOf(r), Creator: program(r), Date: r.AsOf.In(zoneOf(r)),
-		Footer: "Payment reconciliation as of " + asOf(r), Sheets: sheets,
+	summary := newSummary(r, findings, controls)
+	sheets := []sheet.Sheet{summary.page()}
+	if summary.leavesOut() {
+		sheets = append(sheets, summary.inFull())
 	}
+	sheets = append(sheets, findings.sheets...)
+	sheets = append(sheets, waitingSheet(r), healthSheet(r), controlsSheet(controls), batchesSheet(r), sourcesSheet(r))
+	return &sheet.Book{Title: "Payment reconciliation as of " + asOf(r), Creator: program(r), Date: r.AsOf.In(zoneOf(r)), Sheets: sheets}
 }
 
 func program(r *result.Result) string { return "paidonce " + r.Version }

@@ -18,11 +18,10 @@ const fewestRows = topRows + 3
 
 // Book is a workbook.
 type Book struct {
+	// Title is printed at the foot of every page.
 	Title, Creator string
 	// Date goes into the file's properties in place of the clock's time.
 	Date time.Time
-	// Footer is printed on every page.
-	Footer string
 	// MaxRows is how many rows a sheet may have. Zero means Excel's limit.
 	MaxRows int
 	Sheets  []Sheet
@@ -133,7 +132,7 @@ func (b *Book) setUpPrinting(file *excelize.File, name string, l layout) error {
 			Left: new(0.4), Right: new(0.4), Top: new(0.45), Bottom: new(0.6), Header: new(0.2), Footer: new(0.3),
 		}),
 		file.SetHeaderFooter(name, &excelize.HeaderFooterOptions{
-			OddFooter: "&L" + strings.ReplaceAll(b.Footer, "&", "&&") + "&R&A, page &P of &N",
+			OddFooter: "&L" + strings.ReplaceAll(b.Title, "&", "&&") + "&R&A, page &P of &N",
 		}),
 	}
 	define := func(builtIn, cells string) {

@@ -64,43 +64,59 @@ func (c Cell) exact(operands digits) Cell {
 // program's own: a status or a currency code, never a name from the inputs. Empty picks empty cells.
 type Where struct{ Column, Is string }
 
-// CountOf makes c a formula that counts some rows of the tables. It needs at least one condition.
-func (c Cell) CountOf(t *Table, where ...Where) Cell {
-	return c.By(t.overBlocks("COUNTIFS", nil, where))
+// CountOver makes c a formula that counts some rows of some tables. It needs at least one condition.
+func (c Cell) CountOver(tables []*Table, where ...Where) Cell {
+	c.formula = overBlocks(tables, "COUNTIFS", nil, where)
+	return c
 }
 
 // SumOf makes c a formula that adds up a column of a table, over all rows or some.
 func (c Cell) SumOf(t *Table, column string, where ...Where) Cell {
+	return c.SumOver([]*Table{t}, column, where...)
+}
+
+// SumOver is SumOf for several tables that have the same columns. An empty cell stays empty.
+func (c Cell) SumOver(tables []*Table, column string, where ...Where) Cell {
 	function := "SUMIFS"
 	if len(where) == 0 {
 		function = "SUM"
 	}
-	if c.formula = string(t.overBlocks(function, []string{column}, where)); c.formula == "" {
+	formula := overBlocks(tables, function, []string{column}, where)
+	if formula == "" || c.style.kind == kindText {
 		return c
 	}
-	return c.exact(t.digitsOf(column, where))
+	var operands digits
+	for _, t := range tables {
+		operands = operands.join(t.digitsOf(column, where))
+	}
+	c.formula = formula
+	return c.exact(operands)
 }
 
-// overBlocks calls a function on the table's rows in each sheet that holds some, and adds the results.
-func (t *Table) overBlocks(function string, columns []string, where []Where) Formula {
+// overBlocks calls a function on the tables' rows in each sheet that holds some, and adds the results.
+func overBlocks(tables []*Table, function string, columns []string, where []Where) string {
 	var calls []string
-	for _, b := range t.blocks {
-		if b.rows == 0 {
-			continue
+	for _, t := range tables {
+		for _, b := range t.blocks {
+			if b.rows == 0 {
+				continue
+			}
+			var arguments []string
+			for _, title := range columns {
+				arguments = append(arguments, b.cellsOf(title))
+			}
+			for _, w := range where {
+				arguments = append(arguments, b.cellsOf(w.Column), `"`+w.Is+`"`)
+			}
+			calls = append(calls, function+"("+strings.Join(arguments, ",")+")")
 		}
-		cellsOf := func(title string) string {
-			return area(b.sheet, t.column(title), b.header+1, t.column(title), b.header+b.rows)
-		}
-		var arguments []string
-		for _, title := range columns {
-			arguments = append(arguments, cellsOf(title))
-		}
-		for _, w := range where {
-			arguments = append(arguments, cellsOf(w.Column), `"`+w.Is+`"`)
-		}
-		calls = append(calls, function+"("+strings.Join(arguments, ",")+")")
 	}
-	return Formula(strings.Join(calls, "+"))
+	return strings.Join(calls, "+")
+}
+
+func (b block) cellsOf(title string) string {
+	column := b.table.column(title)
+	return area(b.sheet, column, b.header+1, column, b.header+b.rows)
 }
 
 // Link is a cell that leads to an item of the table. It is a formula, because a sheet holds only

@@ -30,6 +30,8 @@ type List struct {
 	// Printed is how many columns are printed, if not all.
 	Printed int
 	Tables  []*Table
+	// Filtered is the table that gets the sheet's one filter, if not the first.
+	Filtered *Table
 }
 
 // layOut gives every table its rows, and returns the sheets that this takes.
@@ -40,7 +42,7 @@ func (l *List) layOut(maxRows int) []part {
 		for first := 0; first < t.rows || t.blocks == nil; {
 			p := parts[len(parts)-1]
 			header := p.rows + 1
-			if len(p.blocks) > 0 {
+			if len(p.blocks) > 0 && !t.isFoot {
 				header++
 			}
 			if t.Heading != "" {
@@ -109,11 +111,15 @@ func titleWidth(title string) int {
 
 func (p *listPart) layout() layout {
 	first := p.blocks[0]
-	// The longest table is the one worth filtering, and a sheet has only one filter.
-	longest := slices.MaxFunc(p.blocks, func(a, b block) int { return a.rows - b.rows })
+	filtered := first
+	for _, b := range p.blocks {
+		if b.table == p.list.Filtered {
+			filtered = b
+		}
+	}
 	l := layout{
 		widths: p.widths(), rows: p.rows, tab: p.list.Tab, printed: p.list.Printed,
-		filter: address(0, longest.header) + ":" + address(len(longest.table.titles)-1, longest.header+longest.rows),
+		filter: address(0, filtered.header) + ":" + address(len(filtered.table.titles)-1, filtered.header+filtered.rows),
 		panes: &excelize.Panes{
 			Freeze: true, XSplit: p.list.Frozen, YSplit: first.header, TopLeftCell: address(p.list.Frozen, first.header+1), ActivePane: "bottomLeft",
 		},
@@ -142,7 +148,9 @@ func (p *listPart) write(w *rowWriter) {
 		if b.table.Heading != "" {
 			w.row(b.header-1, 22, Text(b.table.Heading).With(HeadingLook))
 		}
-		w.row(b.header, 32, b.headerCells()...)
+		if !b.table.isFoot || b.header == topRows+1 {
+			w.row(b.header, 32, b.headerCells()...)
+		}
 		for i := range b.rows {
 			cells = b.table.row(cells, b.first+i, b.header+1+i)
 			w.row(b.header+1+i, 0, cells...)

@@ -40,64 +40,53 @@ func (c *Canvas) Height(row int, points float64) {
 	c.heights[row] = points
 }
 
-// BarChart has one bar for each of its labels, made of one piece for each series.
+// BarChart shows counts side by side.
 type BarChart struct {
 	Title string
-	// Row, Column, Rows and Columns are the cells that it covers.
+	// Row, Column, Rows and Columns are the cells that it covers: a row for each bar, and four columns at least.
 	Row, Column, Rows, Columns int
-	Labels                     []string
-	Series                     []Series
+	Colour                     Colour
+	Bars                       []Bar
 }
 
-// Series is one count for each label of a chart.
-type Series struct {
-	Name   string
-	Colour Colour
-	Counts []int
+// Bar is one count of a chart.
+type Bar struct {
+	Label string
+	Count int
 }
+
+// labelColumns is the room that a chart's figures leave for their labels.
+const labelColumns = 3
 
 // Chart draws a chart over its own figures, which a program that draws no charts shows instead.
-// It needs more rows than it has labels.
 func (c *Canvas) Chart(chart BarChart) {
 	c.Put(chart.Row+chart.Rows-1, 0)
-	for i, label := range chart.Labels {
-		c.Put(chart.Row+1+i, chart.Column, Text(label).With(NoteLook))
-	}
-	for s, series := range chart.Series {
-		c.Put(chart.Row, chart.seriesColumn(s), Text(series.Name).With(NoteLook))
-		for i, n := range series.Counts {
-			c.Put(chart.Row+1+i, chart.seriesColumn(s), Count(n).With(NoteLook))
-		}
+	for i, bar := range chart.Bars {
+		c.Put(chart.Row+i, chart.Column, Text(bar.Label).Across(labelColumns), Count(bar.Count))
 	}
 	c.charts = append(c.charts, chart)
 }
 
-func (b BarChart) seriesColumn(series int) int { return b.Column + 3 + series }
-
 func (b BarChart) forExcelize(sheet string, widths []float64) *excelize.Chart {
 	const pixelsACharacter, pixelsAPoint = 7, 96.0 / 72
-	font, gap, no := excelize.Font{Family: "Calibri", Size: 9, Color: Ink.hex()}, uint(45), false
-	chart := &excelize.Chart{
-		Type: excelize.Bar, VaryColors: &no, GapWidth: &gap,
+	font, last := excelize.Font{Family: "Calibri", Size: fontSize, Color: Ink.hex()}, b.Row+len(b.Bars)-1
+	return &excelize.Chart{
+		Type: excelize.Bar, VaryColors: new(false), GapWidth: new(uint(45)),
+		Series: []excelize.ChartSeries{{
+			Categories: area(sheet, b.Column, b.Row, b.Column, last),
+			Values:     area(sheet, b.Column+labelColumns, b.Row, b.Column+labelColumns, last),
+			Fill:       b.Colour.fill(), DataLabel: excelize.ChartDataLabel{Font: font},
+		}},
 		Dimension: excelize.ChartDimension{
 			Width: uint(sum(widths[b.Column:b.Column+b.Columns]) * pixelsACharacter), Height: uint(float64(b.Rows) * rowHeight * pixelsAPoint),
 		},
 		Format:   excelize.GraphicOptions{AltText: b.Title},
 		Legend:   excelize.ChartLegend{Position: "none"},
 		XAxis:    excelize.ChartAxis{ReverseOrder: true, Font: font},
-		YAxis:    excelize.ChartAxis{None: true, Minimum: new(float64)},
-		PlotArea: excelize.ChartPlotArea{ShowVal: true},
+		YAxis:    excelize.ChartAxis{None: true, Minimum: new(0.0)},
+		PlotArea: excelize.ChartPlotArea{ShowVal: true, NumFmt: excelize.ChartNumFmt{CustomNumFmt: "#,##0"}},
 		Fill:     White.fill(), Border: excelize.LineOptions{Type: excelize.LineNone},
 	}
-	for s, series := range b.Series {
-		column, last := b.seriesColumn(s), b.Row+len(b.Labels)
-		chart.Series = append(chart.Series, excelize.ChartSeries{
-			Name: area(sheet, column, b.Row, column, b.Row), Fill: series.Colour.fill(),
-			Categories: area(sheet, b.Column, b.Row+1, b.Column, last), Values: area(sheet, column, b.Row+1, column, last),
-			DataLabel: excelize.ChartDataLabel{Font: font},
-		})
-	}
-	return chart
 }
 
 func (p *Page) layOut(int) []part {

@@ -34,6 +34,8 @@ type Table struct {
 	// LastSpans is how many further columns the last one takes, for text that should not widen the table above.
 	LastSpans int
 
+	// isFoot says that the table holds the totals of the one above, and so has no header.
+	isFoot bool
 	titles []string
 	wraps  []int
 	rows   int
@@ -61,6 +63,12 @@ func NewTable[T any](items []T, columns ...Column[T]) *Table {
 // Under gives the table a heading.
 func (t *Table) Under(heading string) *Table {
 	t.Heading = heading
+	return t
+}
+
+// AsFoot makes the table the totals of the one above it. An empty row keeps it out of sorting and filtering.
+func (t *Table) AsFoot() *Table {
+	t.isFoot, t.RowLook = true, func(int) Look { return TotalLook }
 	return t
 }
 
