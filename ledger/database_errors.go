@@ -1,0 +1,125 @@
+package ledger
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+	"strings"
+	"syscall"
+
+	"github.com/jackc/pgx/v5/pgconn"
+)
+
+// PostgreSQL's codes for errors.
+const (
+	readOnlyTransaction  = "25006"
+	invalidAuthorization = "28000"
+	invalidPassword      = "28P01"
+	unknownDatabase      = "3D000"
+	recoveryConflict     = "40001"
+	deadlock             = "40P01"
+	notPermitted         = "42501"
+	tooManyConnections   = "53300"
+	queryCancelled       = "57014"
+	adminShutdown        = "57P01"
+	crashShutdown        = "57P02"
+	cannotConnectNow     = "57P03"
+)
+
+var (
+	errAddress = errors.New("books.postgres is not a valid address, or a certificate file that it names cannot be read. " +
+		"Write postgres://user:password@host:5432/database, and percent-encode any punctuation in the password.")
+	errNoTable = errors.New("there is no table or view of that name on the user's search path. " +
+		"Create a view, grant USAGE on its schema, or give books.queries.")
+	errParameters = errors.New("it has parameters such as $1. Write the values into the query.")
+)
+
+func codeOf(err error) string {
+	if server, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return server.Code
+	}
+	return ""
+}
+
+// isPassing reports whether a new snapshot may succeed: a replica ended this one to replay changes, or the session was ended.
+func isPassing(err error) bool {
+	code := codeOf(err)
+	return code == recoveryConflict || code == deadlock || code == adminShutdown
+}
+
+// connectError neither quotes nor wraps the driver's error. That names the host, user and database,
+// and a password with a stray @ or / spills into those.
+func connectError(err error) error {
+	problem, remedy := "the connection failed", "Check the host, port and sslmode in books.postgres."
+	var errno syscall.Errno
+	_, unknownHost := errors.AsType[*net.DNSError](err)
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	switch code := codeOf(err); {
+	case code == invalidPassword:
+		problem, remedy = "the server refused the user or password", "Correct them in books.postgres."
+	case code == invalidAuthorization:
+		problem, remedy = "the server does not admit this user from here", "Check the user and sslmode in books.postgres, and the server's pg_hba.conf."
+	case code == unknownDatabase:
+		problem, remedy = "the server has no such database", "Correct its name in books.postgres."
+	case code == notPermitted:
+		problem, remedy = "the user may not use the database", "Grant it CONNECT."
+	case code == tooManyConnections, code == cannotConnectNow:
+		problem, remedy = "the server is taking no connections just now", "Run again later."
+	case code != "":
+		problem, remedy = "the server refused the connection (SQLSTATE "+code+")", "Check books.postgres; the server's log says why."
+	case unknownHost:
+		problem = "the host was not found"
+	case untrusted:
+		problem, remedy = "the server's certificate is not trusted for that host", "Check the host, and name the authority's certificate with sslrootcert."
+	case errors.As(err, &errno):
+		problem += " (" + errno.Error() + ")"
+	case errors.Is(err, context.DeadlineExceeded), pgconn.Timeout(err):
+		problem = "the server did not answer in time"
+	}
+	return fmt.Errorf("PostgreSQL cannot be reached: %s. %s", problem, remedy)
+}
+
+// serverError keeps the code for isPassing, and words the message for the user.
+type serverError struct {
+	cause  *pgconn.PgError
+	remedy string
+}
+
+func (e *serverError) Error() string {
+	at := ""
+	if e.cause.Position > 0 {
+		at = fmt.Sprintf(" at character %d", e.cause.Position)
+	}
+	return fmt.Sprintf("PostgreSQL says %#q%s. %s", e.cause.Message, at, e.remedy)
+}
+
+func (e *serverError) Unwrap() error { return e.cause }
+
+// explain adds the remedy to an error of a statement, if there is one.
+func (s *snapshot) explain(err error) error {
+	if err == nil {
+		return nil
+	}
+	server, ok := errors.AsType[*pgconn.PgError](err)
+	if !ok {
+		return fmt.Errorf("the connection to PostgreSQL was lost (%w). Check the server and the network, then run again.", err)
+	}
+	remedy := "Correct the query or view; it must be one SELECT that runs in psql as the same user."
+	switch code := server.Code; {
+	case code == queryCancelled:
+		remedy = fmt.Sprintf("Make the query quicker, or raise books.statement_timeout from %v.", s.timeout)
+	case code == notPermitted && strings.Contains(server.Message, "row-level security"):
+		remedy = "A policy could hide payments: give the user BYPASSRLS, or read through a view whose owner is exempt."
+	case code == notPermitted:
+		remedy = "Grant the user SELECT on it, and USAGE on its schema."
+	case code == readOnlyTransaction:
+		remedy = "paidonce only reads: use a plain SELECT."
+	case code == recoveryConflict, code == deadlock:
+		remedy = "On a replica, turn on hot_standby_feedback or raise max_standby_streaming_delay; or read from the primary."
+	case code == adminShutdown, code == crashShutdown:
+		remedy = "Run again once the server is back."
+	}
+	return &serverError{server, remedy}
+}

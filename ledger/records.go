@@ -1,0 +1,190 @@
+package ledger
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/paidonce/paidonce/internal/money"
+	"github.com/paidonce/paidonce/internal/record"
+	"github.com/paidonce/paidonce/internal/settings"
+	"github.com/paidonce/paidonce/internal/table"
+)
+
+// rows is a file or the result of a query. A column that it lacks is empty, and its strings last only
+// until the next row. The first error sticks: a bad cell gives a zero value, and next then returns false.
+type rows interface {
+	next() bool
+	number() uint32
+	text(column) string
+	id(column) string
+	time(column) record.Time
+	// money reads the columns amount and currency as they stand, whatever the units.
+	money() money.Money
+	reject(column, *table.Flaw)
+	err() error
+}
+
+var (
+	flawEmpty    = &table.Flaw{Reason: "is empty, but the column is required", Remedy: "Fill it in, or leave the row out."}
+	flawFraction = &table.Flaw{Reason: "is not a whole number of minor units", Remedy: "Set `units: major` if the amounts are like 19.99; otherwise correct the value."}
+	flawNegative = &table.Flaw{Reason: "is negative", Remedy: "Give the amount without a sign. Money sent back is an attempt whose operation is refund."}
+)
+
+var (
+	states     = []record.State{record.Open, record.Paid, record.Cancelled}
+	operations = []record.Operation{record.OpAuthorize, record.OpCapture, record.OpSale, record.OpVoid, record.OpRefund, record.OpPayout}
+	statuses   = []record.Status{record.Succeeded, record.Failed, record.Pending, record.Unknown}
+	results    = []record.Status{record.Succeeded, record.Failed, record.Pending, record.Unknown, record.Timeout}
+)
+
+// converter turns rows into records.
+type converter struct {
+	rows
+	books *settings.Books
+	set   record.Set
+}
+
+// convert reads all the rows of a source, and adds their count to it.
+func convert(from rows, books *settings.Books, source record.Source) (record.Reading, error) {
+	c := &converter{rows: from, books: books}
+	add := [...]func(record.Origin){
+		record.Intents: c.addIntent, record.Attempts: c.addAttempt, record.Sendings: c.addSending, record.Entries: c.addEntry,
+	}[source.Input]
+	for c.next() {
+		add(record.Origin{Source: source.ID, Row: c.number()})
+	}
+	if err := c.err(); err != nil {
+		return record.Reading{}, err
+	}
+	source.Read = c.set.Totals
+	return record.Reading{Source: source, Blocks: c.set.Blocks}, nil
+}
+
+func (c *converter) addIntent(origin record.Origin) {
+	r := record.Intent{
+		Origin:      origin,
+		ID:          c.requiredID(intentID),
+		Amount:      c.amount(),
+		At:          c.time(createdAt),
+		OrderRef:    optional(c.id(orderRef)),
+		CustomerRef: optional(c.id(customerRef)),
+		State:       word(c, state, optional(c.text(state)), states),
+	}
+	if r.Amount.Amount.Sign() < 0 {
+		c.reject(amount, flawNegative)
+	}
+	c.set.AddIntent(&r)
+}
+
+func (c *converter) addAttempt(origin record.Origin) {
+	r := record.Attempt{
+		Origin:       origin,
+		ID:           c.requiredID(attemptID),
+		IntentID:     c.requiredID(intentID),
+		Account:      c.requiredText(account),
+		Operation:    word(c, operation, c.requiredText(operation), operations),
+		Status:       word(c, status, c.requiredText(status), statuses),
+		Amount:       c.amount(),
+		At:           c.time(createdAt),
+		Key:          optional(c.id(idempotencyKey)),
+		PSPRef:       optional(c.id(pspRef)),
+		PSPParentRef: optional(c.id(pspParentRef)),
+		MerchantRef:  optional(c.id(merchantRef)),
+		Method:       optional(c.text(method)),
+	}
+	if r.Amount.Amount.Sign() < 0 {
+		// Many systems keep money that goes out with a minus sign.
+		if r.Amount = r.Amount.Abs(); r.Operation != record.OpRefund && r.Operation != record.OpPayout {
+			c.reject(amount, flawNegative)
+		}
+	}
+	c.set.AddAttempt(&r)
+}
+
+func (c *converter) addSending(origin record.Origin) {
+	r := record.Sending{
+		Origin:      origin,
+		Key:         c.requiredID(idempotencyKey),
+		AttemptID:   c.requiredID(attemptID),
+		At:          c.time(sentAt),
+		RequestHash: optional(c.id(requestHash)),
+		RequestID:   optional(c.id(requestID)),
+		Result:      word(c, result, optional(c.text(result)), results),
+	}
+	if optional(c.text(storedAt)) != "" {
+		r.StoredAt = c.time(storedAt)
+	}
+	c.set.AddSending(&r)
+}
+
+func (c *converter) addEntry(origin record.Origin) {
+	c.set.AddEntry(&record.Entry{
+		Origin:        origin,
+		ID:            c.requiredID(entryID),
+		JournalID:     c.requiredID(journalID),
+		LedgerAccount: c.requiredText(ledgerAccount),
+		Amount:        c.amount(),
+		At:            c.time(postedAt),
+		SourceRef:     optional(c.id(sourceRef)),
+		EventID:       optional(c.id(eventID)),
+	})
+}
+
+// optional empties the words that database exports write for no value.
+func optional(text string) string {
+	if text == "NULL" || text == `\N` {
+		return ""
+	}
+	return text
+}
+
+func (c *converter) requiredID(col column) string   { return c.required(col, c.id(col)) }
+func (c *converter) requiredText(col column) string { return c.required(col, c.text(col)) }
+
+func (c *converter) required(col column, text string) string {
+	if text = optional(text); text == "" {
+		c.reject(col, flawEmpty)
+	}
+	return text
+}
+
+// amount returns the row's money in major units.
+func (c *converter) amount() money.Money {
+	m := c.money()
+	if !c.books.MinorUnits {
+		return m
+	}
+	if _, whole := m.Amount.Shift(money.Decimals); !whole {
+		c.reject(amount, flawFraction)
+	}
+	exponent, overridden := c.books.Exponents[m.Currency]
+	if !overridden {
+		exponent = m.Currency.Exponent()
+	}
+	m.Amount, _ = m.Amount.Shift(exponent) // a whole number loses no digit
+	return m
+}
+
+// word returns the allowed value that the text names, in any case, or the zero value for no text.
+func word[T fmt.Stringer](c *converter, col column, text string, allowed []T) (none T) {
+	if text == "" {
+		return none
+	}
+	if col == state && strings.EqualFold(text, "canceled") {
+		text = record.Cancelled.String()
+	}
+	for _, value := range allowed {
+		if name := value.String(); len(name) == len(text) && (name == text || strings.EqualFold(name, text)) {
+			return value
+		}
+	}
+	names := make([]string, len(allowed))
+	for i, value := range allowed {
+		names[i] = value.String()
+	}
+	c.reject(col, &table.Flaw{
+		Reason: "is not one of " + strings.Join(names, ", "),
+		Remedy: "Translate your own words to these in the export or the query.",
+	})
+	return none
+}
