@@ -1,0 +1,150 @@
+package matcher
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"sort"
+	"time"
+
+	"github.com/paidonce/paidonce/internal/money"
+	"github.com/paidonce/paidonce/internal/record"
+)
+
+// Coverage says which times the records touch. Adding a record twice changes nothing.
+type Coverage struct {
+	// LastAttempt is the newest attempt of all, whatever its account.
+	LastAttempt record.Time                 `json:"last_attempt,omitzero"`
+	Accounts    map[string]*AccountCoverage `json:"accounts,omitempty"`
+}
+
+// AccountCoverage is one account's part of Coverage.
+type AccountCoverage struct {
+	Attempts     record.Span `json:"attempts,omitzero"`
+	Lines        record.Span `json:"lines,omitzero"`
+	PaymentLines record.Span `json:"payment_lines,omitzero"`
+	// FromGross says that some line came from a file without the amount that the customer saw.
+	FromGross bool                      `json:"from_gross,omitempty"`
+	Batches   map[string]*BatchCoverage `json:"batches,omitempty"`
+	// Charges holds, per currency and in order, the stretches in which charges came less than chargeGrain apart.
+	Charges map[money.Currency][]record.Span `json:"charges,omitempty"`
+	minutes map[minute]record.Span
+}
+
+// BatchCoverage is the time that a batch's lines span.
+type BatchCoverage struct {
+	Lines        record.Span `json:"lines"`
+	PaymentLines record.Span `json:"payment_lines,omitzero"`
+}
+
+// chargeGrain is the shortest silence that can count as a gap. It keeps the coverage of years small.
+const chargeGrain = time.Minute
+
+type minute struct {
+	number   uint32
+	currency money.Currency
+	_        byte // without padding, a map hashes the key as one word
+}
+
+func (c *Coverage) of(account string) *AccountCoverage {
+	a := c.Accounts[account]
+	if a == nil {
+		a = &AccountCoverage{}
+		c.Accounts = put(c.Accounts, account, a)
+	}
+	return a
+}
+
+func (a *AccountCoverage) batch(name string) *BatchCoverage {
+	b := a.Batches[name]
+	if b == nil {
+		b = &BatchCoverage{}
+		a.Batches = put(a.Batches, name, b)
+	}
+	return b
+}
+
+// put is m[key] = value for a map that may not exist yet.
+func put[K comparable, V any](m map[K]V, key K, value V) map[K]V {
+	if m == nil {
+		m = map[K]V{}
+	}
+	m[key] = value
+	return m
+}
+
+func (c *Coverage) addAttempt(r *record.Attempt) {
+	a := c.of(r.Account)
+	c.LastAttempt, a.Attempts = max(c.LastAttempt, r.At), a.Attempts.With(r.At)
+}
+
+func (c *Coverage) addLine(r *record.Line) {
+	a := c.of(r.Account)
+	b := a.batch(r.Batch)
+	a.Lines, b.Lines = a.Lines.With(r.At), b.Lines.With(r.At)
+	if r.Kind.OfPayment() {
+		a.PaymentLines, b.PaymentLines = a.PaymentLines.With(r.At), b.PaymentLines.With(r.At)
+	}
+	if r.Kind == record.Charge {
+		a.FromGross = a.FromGross || r.AmountFromGross
+		key := minute{number: uint32(int64(r.At) / chargeGrain.Microseconds()), currency: r.Amount.Currency}
+		a.minutes = put(a.minutes, key, a.minutes[key].With(r.At))
+	}
+}
+
+func (c *Coverage) merge(other *Coverage) {
+	c.LastAttempt = max(c.LastAttempt, other.LastAttempt)
+	for name, from := range other.Accounts {
+		a := c.of(name)
+		a.Attempts, a.Lines, a.PaymentLines = a.Attempts.Join(from.Attempts), a.Lines.Join(from.Lines), a.PaymentLines.Join(from.PaymentLines)
+		a.FromGross = a.FromGross || from.FromGross
+		for name, span := range from.Batches {
+			b := a.batch(name)
+			b.Lines, b.PaymentLines = b.Lines.Join(span.Lines), b.PaymentLines.Join(span.PaymentLines)
+		}
+		for currency, spans := range from.Charges {
+			a.Charges = put(a.Charges, currency, append(a.Charges[currency], spans...))
+		}
+		for key, span := range from.minutes {
+			a.Charges = put(a.Charges, key.currency, append(a.Charges[key.currency], span))
+		}
+		for currency, spans := range a.Charges {
+			a.Charges[currency] = mergeSpans(spans, chargeGrain)
+		}
+	}
+}
+
+// mergeSpans sorts spans and joins those that lie within a distance of each other.
+func mergeSpans(spans []record.Span, within time.Duration) []record.Span {
+	slices.SortFunc(spans, func(a, b record.Span) int { return cmp.Compare(a.From, b.From) })
+	merged := spans[:0]
+	for _, s := range spans {
+		if n := len(merged); n > 0 && s.From <= merged[n-1].To.Add(within) {
+			merged[n-1] = merged[n-1].Join(s)
+		} else {
+			merged = append(merged, s)
+		}
+	}
+	return merged
+}
+
+// touches reports whether any of some sorted, separate spans overlaps s.
+func touches(spans []record.Span, s record.Span) bool {
+	i := sort.Search(len(spans), func(i int) bool { return spans[i].To >= s.From })
+	return i < len(spans) && spans[i].From <= s.To
+}
+
+// chargedIn reports whether a charge line in the currency is dated within s. Where lines give
+// only the settlement currency, any of them may be that charge.
+func (a *AccountCoverage) chargedIn(currency money.Currency, s record.Span) bool {
+	return touches(a.Charges[currency], s) || a.FromGross && a.charged(s)
+}
+
+func (a *AccountCoverage) charged(s record.Span) bool {
+	for spans := range maps.Values(a.Charges) {
+		if touches(spans, s) {
+			return true
+		}
+	}
+	return false
+}

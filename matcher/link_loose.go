@@ -1,0 +1,146 @@
+package matcher
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/paidonce/paidonce/internal/money"
+	"github.com/paidonce/paidonce/internal/record"
+)
+
+// Sets of roles.
+const (
+	lineSeekers roles = 1<<asFirstLineRef | 1<<asSecondLineRef
+	seekers           = lineSeekers | 1<<asSourceRef
+	// merchantIDs is what a line's merchant reference may name.
+	merchantIDs roles = 1<<asAttemptID | 1<<asIntentID | 1<<asAttemptsIntent | 1<<asOrderRef | 1<<asMerchantRef | 1<<asKey
+	// paymentIDs is what a journal's source_ref may name.
+	paymentIDs = merchantIDs | 1<<asPSPRef | 1<<asPSPParentRef | 1<<asLineID | 1<<asLineIdentity
+)
+
+// glimpse is what linking needs to know of any row.
+type glimpse struct {
+	record.Origin
+	input   record.Input
+	at      record.Time
+	id      string
+	amount  money.Money
+	content []byte
+}
+
+type edge struct {
+	from mention
+	to   uint32
+}
+
+// joinLoose links lines that no attempt claimed, by their merchant reference, and then journals.
+// Each step finds all its links before it makes any, so that their order does not matter.
+func (l *links) joinLoose(groups [][]mention) {
+	for row, f := range l.flags {
+		if f&isAttempt != 0 {
+			l.flags[l.root(uint32(row))] |= hasAttempt
+		}
+	}
+	unclaimed := func(m mention) bool { return lineSeekers.has(m.role) && l.flags[l.root(m.row)]&hasAttempt == 0 }
+	var edges []edge
+	for _, group := range groups {
+		edges = l.seek(edges, group, unclaimed, merchantIDs)
+	}
+	for _, e := range edges {
+		if e.from.role == asFirstLineRef {
+			l.flags[e.from.row] |= hasFirstRef
+		}
+	}
+	for _, e := range edges {
+		if e.from.role == asFirstLineRef || l.flags[e.from.row]&hasFirstRef == 0 {
+			l.join(e.from.row, e.to)
+		}
+	}
+
+	edges = edges[:0]
+	var strays [][]mention
+	for _, group := range groups {
+		found := len(edges)
+		edges = l.seek(edges, group, isSourceRef, paymentIDs)
+		if len(edges) == found && slices.ContainsFunc(group, isSourceRef) {
+			strays = append(strays, group)
+		}
+	}
+	for _, e := range edges {
+		l.join(e.from.row, e.to)
+	}
+	// Journals that name each other, or the same unknown thing, belong together: one may reverse another.
+	for _, group := range strays {
+		l.joinAll(group, asSourceRef.bit()|asJournalID.bit())
+	}
+}
+
+func isSourceRef(m mention) bool { return m.role == asSourceRef }
+
+// seek adds an edge from each seeker in the group to the payment that offers the id.
+func (l *links) seek(edges []edge, group []mention, seeks func(mention) bool, offers roles) []edge {
+	if !slices.ContainsFunc(group, seeks) {
+		return edges
+	}
+	var first mention
+	offered, ambiguous := 0, false
+	for _, m := range group {
+		if !offers.has(m.role) {
+			continue
+		}
+		if offered++; offered == 1 {
+			first = m
+		} else if !ambiguous && l.root(m.row) != l.root(first.row) {
+			ambiguous = true
+		}
+	}
+	if offered == 0 || ambiguous && offered > placeholderThreshold {
+		return edges
+	}
+	var choices []choice
+	for _, m := range group {
+		if ambiguous && offers.has(m.role) {
+			choices = append(choices, choice{m, l.look(m.row)})
+		}
+	}
+	for _, m := range group {
+		switch {
+		case seeks(m) && ambiguous:
+			edges = append(edges, edge{m, bestChoice(l.look(m.row), choices)})
+		case seeks(m):
+			edges = append(edges, edge{m, first.row})
+		}
+	}
+	return edges
+}
+
+type choice struct {
+	mention
+	glimpse
+}
+
+// bestChoice settles an id that several payments carry, as when intents and attempts are both
+// numbered from 1. Amount and time only break that tie.
+func bestChoice(seeker glimpse, choices []choice) uint32 {
+	return slices.MinFunc(choices, func(a, b choice) int {
+		return cmp.Or(
+			trueFirst(a.amount == seeker.amount && seeker.input == record.Lines, b.amount == seeker.amount && seeker.input == record.Lines),
+			cmp.Compare(apart(a.at, seeker.at), apart(b.at, seeker.at)),
+			cmp.Compare(a.role, b.role),
+			cmp.Compare(a.id, b.id),
+			cmp.Compare(a.account, b.account),
+		)
+	}).row
+}
+
+func trueFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	}
+	return 1
+}
+
+func apart(a, b record.Time) record.Time { return max(a-b, b-a) }

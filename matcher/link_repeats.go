@@ -1,0 +1,65 @@
+package matcher
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/paidonce/paidonce/internal/record"
+)
+
+// markRepeats finds rows with one id. The version from the source whose name sorts last stands;
+// the others stay in its payment as repeats. Two different rows of the books in one source are an error.
+func (l *links) markRepeats(g *groups) error {
+	var clashes []clash
+	var versions []choice
+	for group := range g.all {
+		var seen, again roles
+		for _, m := range group {
+			again, seen = again|seen&m.role.bit(), seen|m.role.bit()
+		}
+		for r := asAttemptID; r <= asLineIdentity; r++ {
+			if !again.has(r) {
+				continue
+			}
+			versions = versions[:0]
+			for _, m := range group {
+				if m.role == r {
+					versions = append(versions, choice{m, l.look(m.row)})
+				}
+			}
+			clashes = l.keepLast(versions, clashes)
+		}
+	}
+	if len(clashes) == 0 {
+		return nil
+	}
+	c := slices.MinFunc(clashes, func(a, b clash) int { return cmp.Or(cmp.Compare(a.source, b.source), cmp.Compare(a.again, b.again)) })
+	return fmt.Errorf("%s: rows %d and %d differ but share the id %q (%s in all). "+
+		"Give each row its own id; in a query, look for a join that multiplies rows.",
+		c.source, c.first, c.again, c.id, plural(len(clashes), "such clash", "such clashes"))
+}
+
+type clash struct {
+	source, id   string
+	first, again uint32
+}
+
+func (l *links) keepLast(versions []choice, clashes []clash) []clash {
+	slices.SortFunc(versions, func(a, b choice) int {
+		return cmp.Or(cmp.Compare(a.account, b.account), l.bySource(a.Source, b.Source), bytes.Compare(a.content, b.content), cmp.Compare(b.Row, a.Row))
+	})
+	for i := 1; i < len(versions); i++ {
+		old, next := &versions[i-1], &versions[i]
+		if old.account != next.account {
+			continue
+		}
+		l.flags[old.row] |= isRepeat
+		l.join(old.row, next.row)
+		if old.Source == next.Source && old.input != record.Lines && !bytes.Equal(old.content, next.content) {
+			clashes = append(clashes, clash{l.sourceName(old.Source), old.id, min(old.Row, next.Row), max(old.Row, next.Row)})
+		}
+	}
+	return clashes
+}

@@ -1,0 +1,152 @@
+package matcher
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/paidonce/paidonce/internal/record"
+	"github.com/paidonce/paidonce/internal/result"
+)
+
+// placeholderThreshold is the most intents that may share a reference. Weekly instalments over a year are 52.
+const placeholderThreshold = 100
+
+// The columns that can hold a placeholder.
+const (
+	pspRefColumn      = "psp_ref"
+	orderRefColumn    = "order_ref"
+	customerRefColumn = "customer_ref"
+)
+
+// Placeholder is a value that stands for "none" in one column of the books.
+type Placeholder struct {
+	Column string `json:"column"`
+	Value  string `json:"value"`
+}
+
+// isPlaceholderWord knows the usual words for "none". They link nothing however rare they are,
+// since two orders marked N/A are not one order.
+func isPlaceholderWord(ref string) bool {
+	if ref == "" || len(ref) > len("00000000-0000-0000-0000-000000000000") {
+		return false
+	}
+	for i := len(ref) - 1; i >= 0; i-- {
+		if ref[i] >= '1' && ref[i] <= '9' {
+			return false
+		}
+	}
+	if strings.Trim(ref, "0-_.?") == "" {
+		return true
+	}
+	return slices.ContainsFunc(placeholderWords, func(word string) bool { return strings.EqualFold(word, ref) })
+}
+
+var placeholderWords = []string{"n/a", "#n/a", "na", "none", "null", "nil", "undefined", "unknown", "pending", "tbd", "guest", "anonymous"}
+
+func (h *horizon) isPlaceholder(column, ref string) bool {
+	return isPlaceholderWord(ref) || len(h.placeholders) > 0 && h.placeholders[Placeholder{column, ref}]
+}
+
+// dropPlaceholders removes the order or provider references from a group if too many intents share them.
+func (l *links) dropPlaceholders(group []mention) []mention {
+	for _, r := range [...]role{asOrderRef, asPSPRef} {
+		first := slices.IndexFunc(group, func(m mention) bool { return m.role == r })
+		if first < 0 {
+			continue
+		}
+		p, _ := l.reference(group[first])
+		if !l.placeholders[p] && len(group) > placeholderThreshold {
+			intents := map[string]bool{}
+			for _, m := range group {
+				if m.role == r && len(intents) <= placeholderThreshold {
+					_, intent := l.reference(m)
+					intents[intent] = true
+				}
+			}
+			if len(intents) > placeholderThreshold {
+				l.placeholders[p] = true
+			}
+		}
+		if l.placeholders[p] {
+			group = slices.DeleteFunc(group, func(m mention) bool {
+				return m.role == r || r == asPSPRef && m.role == asPSPParentRef || seekers.has(m.role)
+			})
+		}
+	}
+	return group
+}
+
+// reference returns the text of an order or provider reference, and the intent that carries it.
+func (l *links) reference(m mention) (p Placeholder, intent string) {
+	if l.look(m.row); m.role == asOrderRef {
+		return Placeholder{orderRefColumn, l.scratch.Intents[0].OrderRef}, l.scratch.Intents[0].ID
+	}
+	return Placeholder{pspRefColumn, l.scratch.Attempts[0].PSPRef}, l.scratch.Attempts[0].IntentID
+}
+
+// PlaceholderUse counts the rows that hold a placeholder, and remembers the earliest.
+type PlaceholderUse struct {
+	Placeholder
+	Rows   int           `json:"rows"`
+	At     record.Time   `json:"at"`
+	ID     string        `json:"id"`
+	Origin record.Origin `json:"origin"`
+}
+
+func (u PlaceholderUse) add(o PlaceholderUse) PlaceholderUse {
+	rows := u.Rows + o.Rows
+	if u.At == 0 || cmp.Or(cmp.Compare(o.At, u.At), cmp.Compare(o.ID, u.ID)) < 0 {
+		u = o
+	}
+	u.Rows = rows
+	return u
+}
+
+// blankPlaceholders empties the references that link nothing, so that no rule relies on them.
+func (j *judge) blankPlaceholders() {
+	blank := func(column string, ref *string, id string, at record.Time, origin record.Origin) {
+		if j.isPlaceholder(column, *ref) {
+			j.blanked = append(j.blanked, PlaceholderUse{Placeholder{column, *ref}, 1, at, id, origin})
+			*ref = ""
+		}
+	}
+	for i := range j.Intents {
+		r := &j.Intents[i]
+		blank(orderRefColumn, &r.OrderRef, r.ID, r.At, r.Origin)
+		blank(customerRefColumn, &r.CustomerRef, r.ID, r.At, r.Origin)
+	}
+	for i := range j.Attempts {
+		r := &j.Attempts[i]
+		blank(pspRefColumn, &r.PSPRef, r.ID, r.At, r.Origin)
+		if j.isPlaceholder(pspRefColumn, r.PSPParentRef) {
+			r.PSPParentRef = ""
+		}
+	}
+}
+
+func (c *conclusion) reportPlaceholders() {
+	for _, use := range c.totals.Placeholders {
+		if use.Rows <= placeholderThreshold {
+			continue
+		}
+		input := record.Intents
+		if use.Column == pspRefColumn {
+			input = record.Attempts
+		}
+		c.report(nil, use.Column+"\x00"+use.Value, &result.Finding{
+			Rule: result.PlaceholderReference, Cause: result.TooCommon, At: use.At, Subjects: []string{use.Value}, Refs: []string{use.Value},
+			Summary: fmt.Sprintf("The %s %q stands in %d %s, so it is taken for a placeholder and links nothing. Duplicates among them can go unseen.",
+				use.Column, use.Value, use.Rows, input),
+			Action: fmt.Sprintf("Export the real %s, or leave it empty where there is none.", use.Column),
+			Evidence: []result.Evidence{{
+				Source: c.sourceName(use.Origin.Source), Row: use.Origin.Row, Input: input, ID: use.ID, At: use.At, What: "the first of them", AtFault: true,
+			}},
+		})
+	}
+}
+
+func byPlaceholder(a, b PlaceholderUse) int {
+	return cmp.Or(cmp.Compare(a.Column, b.Column), cmp.Compare(a.Value, b.Value))
+}

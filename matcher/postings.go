@@ -1,0 +1,216 @@
+package matcher
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/paidonce/paidonce/internal/money"
+	"github.com/paidonce/paidonce/internal/record"
+	"github.com/paidonce/paidonce/internal/result"
+)
+
+// posting is something that the ledger should show, with money in positive.
+type posting struct {
+	*item
+	kind   record.Kind
+	amount money.Money
+	origin record.Origin
+}
+
+// basis is one way to say what the ledger should show.
+type basis struct {
+	// settled counts lines; otherwise it counts succeeded attempts and chargebacks.
+	settled bool
+	// gross takes amounts in the settlement currency.
+	gross bool
+	// sinceGoLive leaves out, on both sides, what came before go-live.
+	sinceGoLive bool
+}
+
+func (j *judge) checkLedger() {
+	if !j.hasLedger || j.findUnbalancedJournals() {
+		return
+	}
+	b := basis{gross: j.keptInSettlementCurrency()}
+	excess, known := j.excess(b)
+	if known && excess.IsZero() {
+		return
+	}
+	if b.gross && len(j.Lines) > 0 {
+		// A journal may be converted while another is not.
+		if plain, _ := j.excess(basis{}); plain.IsZero() {
+			return
+		}
+	}
+	old, oldJournal := false, false
+	j.eachItem(func(it *item) {
+		if it.input != record.Intents && j.isOld(it) {
+			old, oldJournal = true, oldJournal || it.input == record.Entries
+		}
+	})
+	bases := []basis{b, {settled: true, gross: b.gross}}
+	if old {
+		bases = append(bases, basis{gross: b.gross, sinceGoLive: true}, basis{settled: true, gross: b.gross, sinceGoLive: true})
+	}
+	for _, each := range bases {
+		if excess, known := j.excess(each); known && excess.IsZero() {
+			return
+		}
+	}
+	if !known || slices.ContainsFunc(bases, j.rightForNow) {
+		return
+	}
+	b.sinceGoLive = old && !oldJournal
+	j.diagnoseLedger(b)
+}
+
+// keptInSettlementCurrency reports whether a journal is in a currency that the customer never saw.
+func (j *judge) keptInSettlementCurrency() bool {
+	seen := j.sums[0][:0]
+	for i := range j.attempts {
+		seen = seen.Add(money.Money{Currency: j.attempts[i].Amount.Currency})
+	}
+	for i := range j.lines {
+		if len(j.attempts) == 0 {
+			seen = seen.Add(money.Money{Currency: j.lines[i].Amount.Currency})
+		}
+	}
+	j.sums[0] = seen
+	for i := range j.journals {
+		for _, m := range j.journals[i].effect {
+			if j.journals[i].ofPayment() && len(seen) > 0 && !m.Amount.IsZero() && !seen.Has(m.Currency) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// excess lists the postings of a basis in j.postings, and returns how much more the journals show.
+// It is not known if an amount in the settlement currency is wanted of something that has no line.
+func (j *judge) excess(b basis) (excess money.Sums, known bool) {
+	j.postings, known = j.postings[:0], true
+	expect := func(it *item, kind record.Kind, amount money.Money, origin record.Origin, l *line) {
+		if it.account == nil || !it.account.posted || b.sinceGoLive && j.isOld(it) {
+			return
+		}
+		if !kind.Inbound() {
+			amount = amount.Neg()
+		}
+		if b.gross && (l == nil || l.assumed) {
+			known = false
+		} else if b.gross {
+			amount = l.Gross
+			if r := l.reversal; r != nil && it.input == record.Attempts && l.stands(l.Kind) && r.Gross.Currency == amount.Currency {
+				amount.Amount = amount.Amount.Add(r.Gross.Amount)
+			}
+		}
+		j.postings = append(j.postings, posting{it, kind, amount, origin})
+	}
+	for i := range j.attempts {
+		if a := &j.attempts[i]; !b.settled && a.kind != record.NoKind && a.succeeded() {
+			expect(&a.item, a.kind, a.Amount, a.Origin, a.line)
+		}
+	}
+	for i := range j.lines {
+		l := &j.lines[i]
+		if l.Kind == record.Chargeback || l.Kind == record.ChargebackReversal || b.settled && l.Kind.OfPayment() {
+			expect(&l.item, l.Kind, l.Amount, l.Origin, l)
+		}
+	}
+	excess = j.sums[1][:0]
+	for _, p := range j.postings {
+		excess = excess.Add(p.amount.Neg())
+	}
+	for n := range j.journalsOf(b) {
+		for _, m := range n.effect {
+			excess = excess.Add(m)
+		}
+	}
+	j.sums[1] = excess
+	return excess, known
+}
+
+func (j *judge) journalsOf(b basis) func(func(*journal) bool) {
+	return func(yield func(*journal) bool) {
+		for i := range j.journals {
+			if n := &j.journals[i]; n.ofPayment() && !(b.sinceGoLive && j.isOld(&n.item)) && !yield(n) {
+				return
+			}
+		}
+	}
+}
+
+// rightForNow reports whether the ledger adds up once the newest postings are given time.
+func (j *judge) rightForNow(b basis) bool {
+	excess, known := j.excess(b)
+	if !known {
+		return false
+	}
+	slices.SortStableFunc(j.postings, func(p, q posting) int { return cmp.Compare(q.at, p.at) })
+	for i, p := range j.postings {
+		if !j.young(p.at, j.settings.Grace) && !j.booksLack(p.account, p.at) {
+			break
+		}
+		if excess = excess.Add(p.amount); excess.IsZero() {
+			for _, p := range j.postings[:i+1] {
+				j.wait(p.item, p.kind.String(), p.amount, p.origin, result.NotPostedYet, p.at.Add(j.settings.Grace))
+			}
+			return true
+		}
+	}
+	return false
+}
+
+// postedAhead reports whether the newest journals are right if something that cannot be seen yet
+// explains them: an automatic capture, a chargeback whose file has not come, or an attempt that
+// the books have still to record.
+func (j *judge) postedAhead(journals []*journal, excess money.Sums, alone bool) bool {
+	j.markVoided()
+	for i := range j.attempts {
+		a := &j.attempts[i]
+		if a.account != nil && a.isOpenAuthorization() && (len(excess) == 1 && excess[0] == a.Amount || alone && !excess.Has(a.Amount.Currency)) &&
+			j.doubt(a.account, a.Amount.Currency, record.Span{From: a.at, To: j.due(a)}) != "" && !j.captured() {
+			j.provisional = true
+			return true
+		}
+	}
+	declined := alone && slices.ContainsFunc(j.attempts, func(a attempt) bool { return a.Status == record.Failed })
+	left := slices.Clone(excess)
+	var waits []func()
+	for _, n := range slices.Backward(journals) {
+		reason, due := j.whyAhead(n, alone && !declined)
+		if reason == "" {
+			return false
+		}
+		waits = append(waits, func() { j.wait(&n.item, "journal", n.effect[0], n.legs[0].Origin, reason, due) })
+		for _, m := range n.effect {
+			left = left.Add(m.Neg())
+		}
+		if left.IsZero() {
+			for _, wait := range waits {
+				wait()
+			}
+			return true
+		}
+	}
+	return false
+}
+
+func (j *judge) captured() bool {
+	return slices.ContainsFunc(j.attempts, func(a attempt) bool { return a.Operation == record.OpCapture && a.succeeded() })
+}
+
+// whyAhead says why a journal's counterpart may be out of sight, and until when.
+func (j *judge) whyAhead(n *journal, unrecorded bool) (result.Reason, record.Time) {
+	switch {
+	case j.booksLack(n.account, n.at) && unrecorded:
+		return result.BooksStale, 0
+	case unrecorded && j.young(n.at, j.settings.Grace):
+		return result.NotRecordedYet, n.at.Add(j.settings.Grace)
+	case n.account != nil && n.effect[0].Amount.Sign() < 0:
+		due := j.businessDaysAfter(n.at, n.account.SettlesWithin)
+		return j.doubt(n.account, n.effect[0].Currency, record.Span{From: n.at, To: due}), due
+	}
+	return "", 0
+}

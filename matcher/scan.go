@@ -1,0 +1,145 @@
+package matcher
+
+import (
+	"github.com/paidonce/paidonce/internal/record"
+)
+
+// The roles. Those up to asLineIdentity name the row itself; the rest refer to something.
+const (
+	asAttemptID role = iota
+	asIntentID
+	asEntryID
+	asLineIdentity
+	asAttemptsIntent
+	asSendingsAttempt
+	asOrderRef
+	asPSPRef
+	asPSPParentRef
+	asLineID
+	asMerchantRef
+	asKey
+	asJournalID
+	asFirstLineRef
+	asSecondLineRef
+	asSourceRef
+)
+
+type roles uint32
+
+func (r role) bit() roles       { return 1 << r }
+func (s roles) has(r role) bool { return s&r.bit() != 0 }
+
+// scanner reads blocks in one goroutine: it numbers the rows, notes the ids that they mention,
+// and gathers the coverage.
+type scanner struct {
+	*links
+	mentions
+	coverage Coverage
+	rows     record.Rows
+	lastLeg  leg
+}
+
+type leg struct {
+	row                  uint32
+	source               record.SourceID
+	journalID, sourceRef string
+}
+
+func (s *scanner) scan(block int, row uint32) {
+	packed := s.blocks[block].Packed
+	s.lastLeg = leg{}
+	for at := 0; at < len(packed); row++ {
+		s.rows.Reset()
+		input, length := s.rows.UnpackOne(packed[at:])
+		s.places[row], s.parent[row] = place{uint32(block), uint32(at)}, row
+		at += length
+		switch input {
+		case record.Intents:
+			s.intent(&s.rows.Intents[0], row)
+		case record.Attempts:
+			s.attempt(&s.rows.Attempts[0], row)
+		case record.Sendings:
+			s.sending(&s.rows.Sendings[0], row)
+		case record.Entries:
+			s.entry(&s.rows.Entries[0], row)
+		case record.Lines:
+			s.line(&s.rows.Lines[0], row)
+		}
+	}
+}
+
+// current marks a row that is dated after the as-of time, and reports whether it takes part.
+func (s *scanner) current(row uint32, at record.Time) bool {
+	if at > s.asOf {
+		s.flags[row] |= isLater
+	}
+	return at <= s.asOf
+}
+
+// refer notes a reference, unless it is only a word for "none".
+func (s *scanner) refer(id string, r role, account uint16, row uint32) {
+	if !isPlaceholderWord(id) {
+		s.add(id, r, account, row)
+	}
+}
+
+func (s *scanner) intent(r *record.Intent, row uint32) {
+	s.add(r.ID, asIntentID, 0, row)
+	if s.current(row, r.At) {
+		s.refer(r.OrderRef, asOrderRef, 0, row)
+	}
+}
+
+func (s *scanner) attempt(r *record.Attempt, row uint32) {
+	s.add(r.ID, asAttemptID, 0, row)
+	if !s.current(row, r.At) {
+		return
+	}
+	s.flags[row] |= isAttempt
+	s.coverage.addAttempt(r)
+	account := s.account(r.Account).number()
+	s.add(r.IntentID, asAttemptsIntent, 0, row)
+	s.refer(r.PSPRef, asPSPRef, account, row)
+	s.refer(r.PSPParentRef, asPSPParentRef, account, row)
+	s.refer(r.MerchantRef, asMerchantRef, 0, row)
+	s.refer(r.Key, asKey, 0, row)
+}
+
+func (s *scanner) sending(r *record.Sending, row uint32) {
+	if s.current(row, r.At) {
+		s.add(r.AttemptID, asSendingsAttempt, 0, row)
+		s.refer(r.Key, asKey, 0, row)
+	}
+}
+
+// entry joins a leg to the one before it directly, since a journal's legs mostly stand together.
+func (s *scanner) entry(r *record.Entry, row uint32) {
+	s.add(r.ID, asEntryID, 0, row)
+	sameJournal := r.JournalID == s.lastLeg.journalID && r.Source == s.lastLeg.source
+	if sameJournal {
+		s.parent[row] = s.parent[s.lastLeg.row]
+	} else {
+		s.add(r.JournalID, asJournalID, 0, row)
+	}
+	if s.current(row, r.At) && (!sameJournal || r.SourceRef != s.lastLeg.sourceRef) {
+		s.refer(r.SourceRef, asSourceRef, 0, row)
+	}
+	s.lastLeg = leg{row, r.Source, r.JournalID, r.SourceRef}
+}
+
+func (s *scanner) line(r *record.Line, row uint32) {
+	account := s.account(r.Account).number()
+	s.add(r.Identity, asLineIdentity, account, row)
+	s.flags[row] |= isLine
+	if !s.current(row, r.At) {
+		return
+	}
+	s.coverage.addLine(r)
+	if r.Kind.OfPayment() {
+		s.refer(r.OwnID, asLineID, account, row)
+		s.refer(r.ParentIDs[0], asLineID, account, row)
+		s.refer(r.ParentIDs[1], asLineID, account, row)
+		s.refer(r.MerchantRefs[0], asFirstLineRef, 0, row)
+		s.refer(r.MerchantRefs[1], asSecondLineRef, 0, row)
+	}
+}
