@@ -208,6 +208,6 @@ func (t *Reader) checkMarks() {
 	// Spreadsheets write semicolons where the comma is the decimal mark.
 	semicolons := t.text != nil && t.text.csv.Comma == ';'
 	if m := t.marks; m.doubt != nil && (m.comma || (!m.point && (semicolons || m.unlikely))) {
-		t.fail(m.doubt)
+		t.Fail(m.doubt)
 	}
 }

@@ -66,9 +66,9 @@ func (t *Reader) Reject(c Column, reason error) {
 	switch {
 	case t.err != nil:
 	case t.isShort() && c.place >= len(t.cells):
-		t.fail(cutShort(t.row, len(t.cells), len(t.names)))
+		t.Fail(CutShort(t.row, len(t.cells), len(t.names)))
 	default:
-		t.fail(cellError(t.row, c, t.cell(c), reason))
+		t.Fail(cellError(t.row, c, t.cell(c), reason))
 	}
 }
 

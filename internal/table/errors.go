@@ -44,7 +44,8 @@ var (
 	flawEncoding = &Flaw{"is not UTF-8 text", setEncoding}
 )
 
-func formatError(row uint32, remedy, text string, args ...any) *Error {
+// FormatError says that a file, or a row if that is not 0, is not laid out as it should be.
+func FormatError(row uint32, remedy, text string, args ...any) *Error {
 	return &Error{Problem: record.Problem{Fault: record.FaultFormat, Row: row, Text: fmt.Sprintf(text, args...), Remedy: remedy}}
 }
 

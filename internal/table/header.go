@@ -46,9 +46,15 @@ func Key(name string) string {
 
 // Header takes the current row as column names. Unlike FindHeader, it asks nothing of the rows that follow.
 func (t *Reader) Header() Header {
-	h := Header{row: t.row, reader: t}
-	for _, cell := range t.cells {
-		h.Names, h.keys = append(h.Names, trim(cell)), append(h.keys, Key(cell))
+	h := HeaderOf(t.cells...)
+	h.row, h.reader = t.row, t
+	return h
+}
+
+// HeaderOf returns the header of rows whose columns are known in advance.
+func HeaderOf(names ...string) (h Header) {
+	for _, name := range names {
+		h.Names, h.keys = append(h.Names, trim(name)), append(h.keys, Key(name))
 	}
 	return h
 }
@@ -58,10 +64,10 @@ func (t *Reader) Header() Header {
 func (t *Reader) FindHeader(accept func(Header) bool) (Header, error) {
 	header, found := t.searchSheets(accept)
 	if !found {
-		missing := formatError(0, "Check that this is the right file, and that it has its row of column names.",
+		missing := FormatError(0, "Check that this is the right file, and that it has its row of column names.",
 			"no row near the top has the expected column names")
 		missing.Cause = ErrNoHeader
-		t.fail(missing)
+		t.Fail(missing)
 	}
 	if t.err != nil {
 		return Header{}, t.err
@@ -106,8 +112,8 @@ func (h Header) Column(names ...string) Column {
 		if index < 0 {
 			continue
 		}
-		if h.find(h.keys[index], index+1) >= 0 {
-			h.reader.fail(formatError(h.row, "Remove or rename one of them.", "row %d has two columns named %s", h.row, Quote(name)))
+		if h.reader != nil && h.find(h.keys[index], index+1) >= 0 {
+			h.reader.Fail(FormatError(h.row, "Remove or rename one of them.", "row %d has two columns named %s", h.row, Quote(name)))
 		}
 		return At(index, h.Names[index])
 	}

@@ -80,7 +80,7 @@ func (t *Reader) noteLongID(c Column, id string) {
 func (t *Reader) checkLongIDs() {
 	for _, seen := range t.longIDs {
 		if !seen.intact && len(seen.zeroed) >= enoughLongIDs {
-			t.fail(seen.doubt)
+			t.Fail(seen.doubt)
 		}
 	}
 }

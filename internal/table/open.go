@@ -73,11 +73,11 @@ func (t *Reader) open() error {
 	}
 	switch _, err := in.Peek(1); {
 	case errors.Is(err, io.EOF):
-		return formatError(0, "Export or deliver the file again; even with nothing to report, it has a header.", "the file is empty")
+		return FormatError(0, "Export or deliver the file again; even with nothing to report, it has a header.", "the file is empty")
 	case err != nil:
 		return err
 	case startsWith(in, compoundFileMagic):
-		return formatError(0, "Save it as CSV, or as XLSX with no password.", "the file is an XLS or password-protected workbook")
+		return FormatError(0, "Save it as CSV, or as XLSX with no password.", "the file is an XLS or password-protected workbook")
 	case startsWith(in, zipMagic):
 		return t.openWorkbook(in)
 	}
@@ -100,10 +100,10 @@ func (t *Reader) failReading(row uint32, err error) {
 			Remedy: "Check that the file can be reached, and run again.",
 		}}
 	case !errors.As(err, &known):
-		known = formatError(row, exportAgain, "the file is damaged or cut short (%v)", err)
+		known = FormatError(row, exportAgain, "the file is damaged or cut short (%v)", err)
 		known.Cause = err
 	}
-	t.fail(known)
+	t.Fail(known)
 }
 
 // storedBytes counts what is read, and remembers a failure.
@@ -134,7 +134,7 @@ type unpackedBytes struct {
 
 func (u *unpackedBytes) Read(p []byte) (int, error) {
 	if u.count > freelyUnpacked+MaxPackingRatio*u.stored.count {
-		return 0, formatError(0, "If it is a real report, unpack it first.",
+		return 0, FormatError(0, "If it is a real report, unpack it first.",
 			"the file unpacks to more than the limit of %d times its size", MaxPackingRatio)
 	}
 	n, err := u.from.Read(p)

@@ -42,7 +42,7 @@ func (t *Reader) Next() bool {
 			t.ended = true
 			// Some programs leave out empty cells at the end of a row, but not on the last row alone.
 			if wasShort && (t.shortRows == 1 || t.text.bytes.lastByte != '\n') {
-				t.fail(cutShort(row, width, len(t.names)))
+				t.Fail(CutShort(row, width, len(t.names)))
 			}
 			t.checkWhole()
 			break
@@ -72,7 +72,7 @@ func (t *Reader) advance() bool {
 			}
 			return false
 		case len(t.cells) > MaxColumns:
-			t.fail(formatError(t.row, "Export fewer columns.", "row %d has more than the limit of %d columns", t.row, MaxColumns))
+			t.Fail(FormatError(t.row, "Export fewer columns.", "row %d has more than the limit of %d columns", t.row, MaxColumns))
 		case !blank(t.cells):
 			return true
 		}
@@ -106,14 +106,15 @@ func (t *Reader) checkWidth() bool {
 	case t.isShort():
 		t.shortRows++
 	case t.text != nil && !blank(t.cells[len(t.names):]):
-		t.fail(formatError(t.row, "Put quotes round any cell that holds the delimiter, or export the file again.",
+		t.Fail(FormatError(t.row, "Put quotes round any cell that holds the delimiter, or export the file again.",
 			"row %d has %d cells where the header has %d", t.row, len(t.cells), len(t.names)))
 	}
 	return t.err == nil
 }
 
-func cutShort(row uint32, cells, names int) *Error {
-	return formatError(row, "Export the file again, or add the missing cells.",
+// CutShort is the error for a row with fewer cells than its header.
+func CutShort(row uint32, cells, names int) *Error {
+	return FormatError(row, "Export the file again, or add the missing cells.",
 		"row %d is cut short: it has %d of the header's %d cells", row, cells, names)
 }
 
@@ -126,7 +127,7 @@ func (t *Reader) checkWhole() {
 	}
 	if first := t.book.sheets[0]; t.book.nextSheet() {
 		if _, found := t.searchSheets(t.accept); found {
-			t.fail(formatError(0, "Save each sheet as a file of its own.",
+			t.Fail(FormatError(0, "Save each sheet as a file of its own.",
 				"the sheets %s and %s both hold such a table", Quote(first), Quote(t.book.sheets[0])))
 		}
 	}
@@ -134,6 +135,12 @@ func (t *Reader) checkWhole() {
 
 // Row is the number of the current row, as a spreadsheet shows it.
 func (t *Reader) Row() uint32 { return t.row }
+
+// Width is the number of cells in the current row.
+func (t *Reader) Width() int { return len(t.cells) }
+
+// AllowAnyWidth undoes what FindHeader asks of rows, for a file with rows of several types.
+func (t *Reader) AllowAnyWidth() { t.names = nil }
 
 // Err returns the first error, which is an *Error, or nil.
 func (t *Reader) Err() error {
@@ -143,7 +150,8 @@ func (t *Reader) Err() error {
 	return t.err
 }
 
-func (t *Reader) fail(err *Error) {
+// Fail stops the reader with an error of the caller's, unless there is one already.
+func (t *Reader) Fail(err *Error) {
 	if t.err == nil {
 		t.err = err
 	}

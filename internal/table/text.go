@@ -41,7 +41,7 @@ func (t *Reader) openText(raw *bufio.Reader) error {
 		return err
 	}
 	if bytes.IndexByte(head[:min(len(head), 4)], 0) >= 0 {
-		return formatError(0, setEncoding, "the file is not UTF-8 text")
+		return FormatError(0, setEncoding, "the file is not UTF-8 text")
 	}
 	if bytes.IndexByte(head, '\n') < 0 {
 		rows.bytes.endsLinesWithCR = true
@@ -66,7 +66,7 @@ func decode(raw *bufio.Reader, label string) (io.Reader, error) {
 	if label != "" {
 		named, err := htmlindex.Get(label)
 		if err != nil {
-			return nil, formatError(0, setEncoding, "the encoding %s is unknown", Quote(label))
+			return nil, FormatError(0, setEncoding, "the encoding %s is unknown", Quote(label))
 		}
 		if named != unicode.UTF8 { // its decoder would hide invalid bytes
 			decoder = named.NewDecoder()
@@ -123,7 +123,7 @@ func (r *textRows) explain(err error) error {
 		return err
 	}
 	row := uint32(syntax.StartLine - r.hiddenLines)
-	return formatError(row, "If the file was cut short, export it again. Otherwise put the cell in quotes and double each quote inside it.",
+	return FormatError(row, "If the file was cut short, export it again. Otherwise put the cell in quotes and double each quote inside it.",
 		"row %d has a stray or unclosed quote", row)
 }
 
@@ -142,10 +142,10 @@ func (w *watchedText) Read(p []byte) (int, error) {
 	switch {
 	case w.err != nil:
 	case w.sinceRow > MaxRowBytes:
-		w.err = formatError(0, "Check that the file is a table and that every quote in it is closed.",
+		w.err = FormatError(0, "Check that the file is a table and that every quote in it is closed.",
 			"a row is longer than the limit of %d MiB", MaxRowBytes>>20)
 	case w.total > MaxBytes:
-		w.err = formatError(0, splitFile, "the file is larger than the limit of %d GiB", MaxBytes>>30)
+		w.err = FormatError(0, splitFile, "the file is larger than the limit of %d GiB", MaxBytes>>30)
 	}
 	if w.err != nil {
 		return 0, w.err

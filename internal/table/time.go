@@ -53,15 +53,8 @@ func (t *Reader) OptionalTime(c Column) record.Time {
 
 // TimeIn is Time with another zone, which may be nil, and a column, which may be absent, that names the zone (CEST).
 func (t *Reader) TimeIn(c Column, zone *time.Location, zoneName Column) record.Time {
-	text := t.Text(c)
-	read, err := parseClock(text, t.spelling.DateOrder)
-	if err != nil && t.book != nil {
-		if serial, ok := serialClock(text, t.book.date1904); ok {
-			read, err = serial, nil
-		}
-	}
-	if err != nil {
-		t.Reject(c, err)
+	read, ok := t.clock(c)
+	if !ok {
 		return 0
 	}
 	if name := t.Text(zoneName); name != "" {
@@ -72,6 +65,26 @@ func (t *Reader) TimeIn(c Column, zone *time.Location, zoneName Column) record.T
 		t.Reject(c, err)
 	}
 	return at
+}
+
+// Day returns the date of a time as the cell writes it, whatever its zone, in the form 2026-09-01.
+func (t *Reader) Day(c Column) string {
+	read, _ := t.clock(c)
+	return read.wall.Format(time.DateOnly)
+}
+
+func (t *Reader) clock(c Column) (clock, bool) {
+	text := t.Text(c)
+	if t.book != nil {
+		if serial, ok := serialClock(text, t.book.date1904); ok {
+			return serial, true
+		}
+	}
+	read, err := parseClock(text, t.spelling.DateOrder)
+	if err != nil {
+		t.Reject(c, err)
+	}
+	return read, err == nil
 }
 
 // serialClock reads a workbook's count of days.

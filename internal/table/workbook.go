@@ -26,12 +26,12 @@ func (t *Reader) openWorkbook(in io.Reader) (err error) {
 		return err
 	}
 	if len(packed) > MaxWorkbookBytes {
-		return formatError(0, "Export it as CSV.", "the workbook is larger than the limit of %d MiB", MaxWorkbookBytes>>20)
+		return FormatError(0, "Export it as CSV.", "the workbook is larger than the limit of %d MiB", MaxWorkbookBytes>>20)
 	}
 	unpackedLimit := min(MaxUnpackedWorkbookBytes, freelyUnpacked+MaxPackingRatio*int64(len(packed)))
 	file, err := excelize.OpenReader(bytes.NewReader(packed), excelize.Options{RawCellValue: true, UnzipSizeLimit: unpackedLimit})
 	if err != nil {
-		return formatError(0, "Export it again, as CSV or XLSX.", "the workbook cannot be opened (%v)", err)
+		return FormatError(0, "Export it again, as CSV or XLSX.", "the workbook cannot be opened (%v)", err)
 	}
 	book := &workbookRows{file: file}
 	for _, sheet := range file.GetSheetList() {
@@ -41,7 +41,7 @@ func (t *Reader) openWorkbook(in io.Reader) (err error) {
 	}
 	if len(book.sheets) == 0 {
 		_ = file.Close()
-		return formatError(0, "Unpack it, or save it as CSV or XLSX.", "the file is a zip archive, not an XLSX workbook")
+		return FormatError(0, "Unpack it, or save it as CSV or XLSX.", "the file is a zip archive, not an XLSX workbook")
 	}
 	if properties, _ := file.GetWorkbookProps(); properties.Date1904 != nil {
 		book.date1904 = *properties.Date1904

@@ -1,0 +1,149 @@
+package ingest
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/paidonce/paidonce/internal/record"
+	"github.com/paidonce/paidonce/internal/table"
+)
+
+// file is the state of reading one file, and what all formats need for that.
+type file struct {
+	*delivery
+	name     string
+	isLast   bool
+	provider *provider
+	table    *table.Reader
+	source   record.Source
+	lines    record.Set
+	// identities has a hash for each line, in formats whose rows have no unique id.
+	identities []uint64
+	// failure is why the file cannot be used.
+	failure error
+	// warnings are what would stop a reconciliation but not an inspection.
+	warnings []string
+}
+
+// add completes a line of the current row and keeps a copy.
+func (f *file) add(line *record.Line) {
+	line.Origin = record.Origin{Source: f.source.ID, Row: f.table.Row()}
+	line.Account = f.account.Name
+	if line.Amount.Currency.IsZero() {
+		line.Amount, line.AmountFromGross = line.Gross, true
+	}
+	line.Amount = line.Amount.Abs()
+	// A charge that takes money out is not what the word means, so a person must look at it.
+	if sign := line.Gross.Amount.Sign(); line.Kind.OfPayment() && sign != 0 && (sign > 0) != line.Kind.Inbound() {
+		line.Kind, line.Type = record.Unclassified, line.Type+" with the opposite sign"
+	}
+	parents := line.ParentIDs
+	line.ParentIDs = [2]string{}
+	for _, id := range parents {
+		if id != line.OwnID {
+			offer(&line.ParentIDs, id)
+		}
+	}
+	f.lines.AddLine(line)
+}
+
+// offer keeps the first two different values that are not empty.
+func offer(pair *[2]string, value string) {
+	switch {
+	case pair[0] == "":
+		pair[0] = value
+	case pair[1] == "" && value != pair[0]:
+		pair[1] = value
+	}
+}
+
+// require fails the file unless the header has all the columns.
+func (f *file) require(header table.Header, names ...string) {
+	if missing := header.Missing(names...); len(missing) > 0 {
+		f.lacks(missing...)
+	}
+}
+
+func (f *file) lacks(columns ...string) {
+	f.table.Fail(table.FormatError(0, "Export the report again with those columns.", "the header lacks %s", strings.Join(columns, ", ")))
+}
+
+// merchantRefs are the columns with the merchant's reference.
+type merchantRefs struct {
+	columns []table.Column
+	// lacking says that the settings name columns and the file has none of them.
+	lacking bool
+}
+
+// findMerchantRefs looks for the columns that the settings name, or else for the format's defaults.
+func (f *file) findMerchantRefs(find func(name string) table.Column, defaults ...string) (refs merchantRefs) {
+	names := f.account.MerchantRef
+	if len(names) == 0 {
+		names = defaults
+	}
+	for _, name := range names {
+		if column := find(name); column.Present() {
+			refs.columns = append(refs.columns, column)
+		}
+	}
+	refs.lacking = len(f.account.MerchantRef) > 0 && len(refs.columns) == 0
+	return refs
+}
+
+func byName(header table.Header) func(string) table.Column {
+	return func(name string) table.Column { return header.Column(name) }
+}
+
+func (f *file) readMerchantRefs(refs merchantRefs, line *record.Line) {
+	if refs.lacking && line.Kind.OfPayment() {
+		f.table.Fail(table.FormatError(0, "Export the report with one of those columns, or correct `merchant_ref`.",
+			"the header has none of the columns that merchant_ref names: %s", strings.Join(f.account.MerchantRef, ", ")))
+	}
+	for _, column := range refs.columns {
+		if ref := f.table.ID(column); ref != adyenNoReference {
+			offer(&line.MerchantRefs, ref)
+		}
+	}
+}
+
+// maxProblems keeps the report on a thoroughly wrong file readable.
+const maxProblems = 20
+
+// unbalanced notes a control total that is wrong or absent. The file's lines are still used.
+func (f *file) unbalanced(row uint32, remedy, text string, args ...any) {
+	if len(f.source.Problems) < maxProblems {
+		f.source.Problems = append(f.source.Problems,
+			record.Problem{Fault: record.FaultControlTotal, Row: row, Text: fmt.Sprintf(text, args...), Remedy: remedy})
+	}
+}
+
+// kinds maps a provider's words for its lines, in the form of table.Key, to what they do.
+type kinds map[string]record.Kind
+
+func kindsOf(words map[record.Kind]string) kinds {
+	k := kinds{}
+	for kind, list := range words {
+		for word := range strings.FieldsSeq(list) {
+			k[word], k[table.Key(word)] = kind, kind
+		}
+	}
+	return k
+}
+
+func (k kinds) of(word string) record.Kind {
+	if kind, known := k[word]; known {
+		return kind
+	}
+	if kind, known := k[table.Key(word)]; known {
+		return kind
+	}
+	return record.Unclassified
+}
+
+func sortBatches(batches []record.Batch) {
+	slices.SortFunc(batches, func(a, b record.Batch) int {
+		return cmp.Or(cmp.Compare(a.Series, b.Series), cmp.Compare(a.Number, b.Number), cmp.Compare(a.Name, b.Name))
+	})
+}

@@ -1,0 +1,223 @@
+package ingest
+
+import (
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/paidonce/paidonce/internal/money"
+	"github.com/paidonce/paidonce/internal/record"
+	"github.com/paidonce/paidonce/internal/settings"
+	"github.com/paidonce/paidonce/internal/table"
+)
+
+var paypal = provider{
+	format: settings.PayPal,
+	order:  "Order PayPal's \"Settlement Report\", whose files are named STL-yyyymmdd.",
+	group:  groupPayPalParts,
+	reports: []report{{
+		name: "PayPal settlement report",
+		recognise: func(h table.Header) bool {
+			return slices.Contains([]string{"RH", "FH", "SH", "CH"}, strings.ToUpper(h.Names[0]))
+		},
+		read: readPayPal,
+	}, {
+		name:      "PayPal activity download",
+		unfit:     "it has no event codes or control totals",
+		recognise: func(h table.Header) bool { return h.Has("Transaction ID", "Gross", "From Email Address") },
+	}},
+}
+
+// paypalDetailReport has the settlement report's envelope, so only its columns or its name give it away.
+var paypalDetailReport = report{name: "PayPal transaction detail report, TRR", unfit: "it includes events that move no money"}
+
+// paypalStandardColumns are for a later part of a report, read without the part that names them.
+var paypalStandardColumns = table.HeaderOf("CH", "Transaction ID", "Invoice ID", "PayPal Reference ID", "PayPal Reference ID Type",
+	"Transaction Event Code", "Transaction Initiation Date", "Transaction Completion Date", "Transaction Debit or Credit",
+	"Gross Transaction Amount", "Gross Transaction Currency", "Fee Debit or Credit", "Fee Amount", "Fee Currency",
+	"Custom Field", "Consumer ID", "Payment Tracking ID", "Store ID", "Bank Reference ID")
+
+var (
+	paypalRowType = table.At(0, "row type")
+
+	errRowType     = errors.New("is not a row type of the settlement report")
+	errDirection   = errors.New("is neither CR nor DR")
+	errFeeCurrency = errors.New("is not the currency of the gross amount")
+	errHundredths  = &table.Flaw{
+		Reason: "is not a count of hundredths, with no sign and no decimals",
+		Remedy: "Use the file as PayPal wrote it, where 1999 means 19.99.",
+	}
+)
+
+type paypalColumns struct {
+	id, parent, parentType, code, started, completed, bankReference table.Column
+	direction, gross, currency, feeDirection, fee, feeCurrency      table.Column
+	refs                                                            merchantRefs
+	width                                                           int
+}
+
+func (f *file) findPayPalColumns(h table.Header) *paypalColumns {
+	if h.Has("Transactional Status") || strings.HasPrefix(strings.ToUpper(f.name), "TRR-") {
+		f.refuse(&paypalDetailReport)
+	}
+	f.require(h, "Transaction ID", "Transaction Event Code", "Transaction Completion Date", "Transaction Debit or Credit",
+		"Gross Transaction Amount", "Gross Transaction Currency", "Fee Debit or Credit", "Fee Amount")
+	return &paypalColumns{
+		id: h.Column("Transaction ID"), code: h.Column("Transaction Event Code"), bankReference: h.Column("Bank Reference ID"),
+		parent: h.Column("PayPal Reference ID"), parentType: h.Column("PayPal Reference ID Type"),
+		started: h.Column("Transaction Initiation Date"), completed: h.Column("Transaction Completion Date"),
+		direction: h.Column("Transaction Debit or Credit"),
+		gross:     h.Column("Gross Transaction Amount"), currency: h.Column("Gross Transaction Currency"),
+		feeDirection: h.Column("Fee Debit or Credit"), fee: h.Column("Fee Amount"), feeCurrency: h.Column("Fee Currency"),
+		refs:  f.findMerchantRefs(byName(h), "Invoice ID", "Custom Field"),
+		width: len(h.Names),
+	}
+}
+
+func readPayPal(f *file, _ table.Header) {
+	t := f.table
+	t.AllowAnyWidth()
+	part := f.startPayPalPart()
+	var cut *table.Error
+	for more := true; more; more = t.Next() { // the row that gave the format away is the first
+		rowType := strings.ToUpper(t.Text(paypalRowType))
+		part.closed, cut = false, nil
+		switch rowType {
+		case "SB":
+			f.readPayPalBody(part)
+			if t.Width() < f.paypal.columns.width {
+				cut = table.CutShort(t.Row(), t.Width(), f.paypal.columns.width)
+			}
+		case "CH":
+			f.paypal.columns = f.findPayPalColumns(t.Header())
+		default:
+			part.readEnvelope(rowType)
+		}
+	}
+	if cut != nil {
+		t.Fail(cut)
+	}
+	part.finish()
+}
+
+func (f *file) readPayPalBody(part *paypalPart) {
+	if f.paypal.columns == nil {
+		f.paypal.columns = f.findPayPalColumns(paypalStandardColumns)
+	}
+	t, c := f.table, f.paypal.columns
+	id, credit := t.RequiredID(c.id), f.isCredit(c.direction)
+	line := record.Line{OwnID: id, Type: strings.ToUpper(t.RequiredText(c.code)), Batch: f.paypal.batch}
+	line.Kind = paypalKind(line.Type, credit)
+	if t.IsEmpty(c.completed) && !t.IsEmpty(c.started) {
+		line.At = t.Time(c.started)
+	} else {
+		line.At = t.Time(c.completed)
+	}
+	line.Gross = f.readHundredths(c.gross).In(t.Currency(c.currency))
+	line.Amount, line.Fee = line.Gross, f.readPayPalFee(c, line.Gross.Currency)
+	direction := "CR"
+	if !credit {
+		line.Gross, direction = line.Gross.Neg(), "DR"
+	}
+	// Other types name an agreement, which many payments share.
+	if kind := t.Text(c.parentType); strings.EqualFold(kind, "TXN") || strings.EqualFold(kind, "ODR") {
+		line.ParentIDs[0] = t.ID(c.parent)
+	}
+	if line.Kind == record.Deposit && !t.IsEmpty(c.bankReference) {
+		line.OwnID, line.ParentIDs = t.ID(c.bankReference), [2]string{id, line.ParentIDs[0]}
+	}
+	f.readMerchantRefs(c.refs, &line)
+	line.Identity = id + "|" + line.Type + "|" + direction + "|" + strconv.FormatInt(int64(line.At), 10) +
+		"|" + line.Amount.Amount.String() + line.Gross.Currency.String()
+	part.count(&line)
+	f.addNumbered(&line)
+}
+
+func (f *file) readPayPalFee(c *paypalColumns, currency money.Currency) money.Amount {
+	t := f.table
+	if t.IsEmpty(c.fee) {
+		return money.Amount{}
+	}
+	fee := f.readHundredths(c.fee)
+	if fee.IsZero() {
+		return fee
+	}
+	if !t.IsEmpty(c.feeCurrency) && t.Currency(c.feeCurrency) != currency {
+		t.Reject(c.feeCurrency, errFeeCurrency)
+	}
+	if f.isCredit(c.feeDirection) {
+		return fee.Neg()
+	}
+	return fee
+}
+
+func (f *file) isCredit(c table.Column) bool {
+	direction := f.table.RequiredText(c)
+	credit := strings.EqualFold(direction, "CR")
+	if !credit && !strings.EqualFold(direction, "DR") {
+		f.table.Reject(c, errDirection)
+	}
+	return credit
+}
+
+// readHundredths reads an amount, which is in hundredths in every currency, the yen included.
+func (f *file) readHundredths(c table.Column) money.Amount {
+	count, text := f.table.Amount(c), f.table.Text(c)
+	// 114.00 is whole, but was more likely retyped in major units than formatted.
+	twoDecimals := len(text) > 3 && (text[len(text)-3] == '.' || text[len(text)-3] == ',') && !count.IsZero()
+	if _, whole := count.Shift(money.Decimals); !whole || twoDecimals || count.Sign() < 0 {
+		f.table.Reject(c, errHundredths)
+	}
+	amount, _ := count.Shift(2)
+	return amount
+}
+
+// paypalCodes says what ranges of event codes do, as a credit and as a debit. The first range that fits counts.
+var paypalCodes = []struct {
+	from, to      string
+	credit, debit record.Kind
+}{
+	{"T0001", "T0001", record.Adjustment, record.Payout},
+	{"T0008", "T0009", record.Adjustment, record.Adjustment},
+	{"T0014", "T0017", record.Adjustment, record.Adjustment},
+	{"T0000", "T0099", record.Charge, record.Adjustment}, // a debit is the merchant buying something
+	{"T0100", "T0199", record.Fee, record.Fee},
+	{"T0200", "T0299", record.Conversion, record.Conversion},
+	{"T0400", "T0499", record.Deposit, record.Deposit},
+	{"T0600", "T0699", record.Deposit, record.Deposit},
+	{"T1101", "T1101", record.Deposit, record.Deposit},
+	{"T1105", "T1105", record.Reserve, record.Reserve},
+	{"T1106", "T1106", record.Adjustment, record.Chargeback},
+	{"T1107", "T1107", record.Adjustment, record.Refund},
+	{"T1108", "T1109", record.Fee, record.Fee},
+	{"T1110", "T1111", record.Reserve, record.Reserve},
+	{"T1113", "T1113", record.Adjustment, record.Refund},
+	{"T1114", "T1115", record.PayoutReversal, record.Adjustment},
+	{"T1201", "T1202", record.ChargebackReversal, record.Chargeback},
+	{"T1205", "T1205", record.ChargebackReversal, record.Adjustment},
+	{"T1207", "T1208", record.ChargebackReversal, record.Chargeback},
+	{"T1500", "T1599", record.Reserve, record.Reserve},
+	{"T1700", "T1799", record.Deposit, record.Deposit},
+	{"T2109", "T2110", record.Adjustment, record.Adjustment},
+	{"T2100", "T2199", record.Reserve, record.Reserve},
+	{"T0300", "T1119", record.Adjustment, record.Adjustment},
+	{"T1200", "T1204", record.Adjustment, record.Adjustment},
+	{"T1400", "T2399", record.Adjustment, record.Adjustment},
+	{"T3000", "T3000", record.Adjustment, record.Adjustment},
+	{"T5000", "T5001", record.Adjustment, record.Adjustment},
+	{"T9700", "T9702", record.Adjustment, record.Adjustment},
+}
+
+func paypalKind(code string, credit bool) record.Kind {
+	for _, codes := range paypalCodes {
+		switch {
+		case len(code) != len(codes.from) || code < codes.from || code > codes.to:
+		case credit:
+			return codes.credit
+		default:
+			return codes.debit
+		}
+	}
+	return record.Unclassified
+}

@@ -1,0 +1,90 @@
+package ingest
+
+import (
+	"errors"
+	"io"
+
+	"github.com/paidonce/paidonce/internal/settings"
+	"github.com/paidonce/paidonce/internal/storage"
+	"github.com/paidonce/paidonce/internal/table"
+)
+
+var providers = []*provider{&stripe, &adyen, &paypal}
+
+// provider is all that is known about the files of one format.
+type provider struct {
+	format settings.Format
+	// order is a sentence that names the report to get.
+	order string
+	// reports are tried in order. They include the wrong ones that people send, so that those are refused by name.
+	reports []report
+	// group is set if a report can come in several files.
+	group func([]storage.File) [][]storage.File
+}
+
+// report is one kind of file that a provider writes.
+type report struct {
+	name      string
+	recognise func(table.Header) bool
+	// read is nil for a wrong report, and unfit then says what is wrong with it.
+	read  func(*file, table.Header)
+	unfit string
+}
+
+func providerOf(format settings.Format) *provider {
+	for _, p := range providers {
+		if p.format == format {
+			return p
+		}
+	}
+	return nil
+}
+
+func (f *file) parse(content io.Reader) (err error) {
+	if f.table, err = table.Open(content, f.account.Spelling); err != nil {
+		return err
+	}
+	defer func() { _ = f.table.Close() }()
+	header, err := f.table.FindHeader(func(h table.Header) bool { _, r := recognise(h); return r != nil })
+	if errors.Is(err, table.ErrNoHeader) {
+		return f.unrecognised()
+	} else if err != nil {
+		return err
+	}
+	p, r := recognise(header)
+	f.provider, f.source.Format = p, r.name
+	switch {
+	case p.format != f.account.Format && !f.inspecting:
+		return table.FormatError(0, "Move the file to its own account's files, or correct `format`.",
+			"the file is another provider's (%s), and the account's format is %s", r.name, f.account.Format)
+	case r.read == nil:
+		f.refuse(r)
+	default:
+		r.read(f, header)
+	}
+	return f.table.Err()
+}
+
+func recognise(header table.Header) (*provider, *report) {
+	for _, p := range providers {
+		for i := range p.reports {
+			if p.reports[i].recognise(header) {
+				return p, &p.reports[i]
+			}
+		}
+	}
+	return nil, nil
+}
+
+func (f *file) refuse(wrong *report) {
+	f.source.Format = wrong.name
+	f.table.Fail(table.FormatError(0, f.provider.order, "the file is the wrong report (%s): %s", wrong.name, wrong.unfit))
+}
+
+func (f *file) unrecognised() error {
+	remedy := "Use a Stripe itemized report or balance history, an Adyen settlement details report, or a PayPal settlement report (STL)."
+	if p := providerOf(f.account.Format); p != nil {
+		remedy = p.order
+	}
+	return table.FormatError(0, remedy, "no row near the top of the file has the column names of a known report")
+}

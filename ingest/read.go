@@ -1,0 +1,98 @@
+// Package ingest turns providers' settlement files into settlement lines.
+//
+// Each provider has a file of its own, which lists its reports. To add a provider, write such a file
+// and name it in providers.
+package ingest
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/paidonce/paidonce/internal/record"
+	"github.com/paidonce/paidonce/internal/settings"
+	"github.com/paidonce/paidonce/internal/storage"
+	"github.com/paidonce/paidonce/internal/table"
+)
+
+// Deliveries groups the files that must be read together, which are the parts of one report.
+// Any other file is a delivery by itself.
+func Deliveries(format settings.Format, files []storage.File) [][]storage.File {
+	if p := providerOf(format); p != nil && p.group != nil {
+		return p.group(files)
+	}
+	return slices.Collect(slices.Chunk(files, 1))
+}
+
+// Read reads one delivery, and returns a Reading for each file, numbered from first. Whatever goes
+// wrong becomes a problem of the source. It may be called for several deliveries at once.
+func Read(ctx context.Context, account *settings.Account, files []storage.File, first record.SourceID) []record.Reading {
+	d := delivery{account: account}
+	return d.read(ctx, files, first)
+}
+
+// delivery is the state of reading files that belong together.
+type delivery struct {
+	account *settings.Account
+	// inspecting says that the lines are only to be totalled, and that any provider's file will do.
+	inspecting bool
+	files      []*file
+	paypal     paypalReport
+}
+
+func (d *delivery) read(ctx context.Context, stored []storage.File, first record.SourceID) []record.Reading {
+	for i, from := range stored {
+		f := &file{delivery: d, name: from.Base(), isLast: i == len(stored)-1, source: record.Source{
+			ID: first + record.SourceID(i), Input: record.Lines, Name: from.Name, Account: d.account.Name, Size: from.Size,
+		}}
+		if err := f.read(ctx, from); err != nil {
+			f.discard(err)
+		}
+		d.files = append(d.files, f)
+	}
+	numberOccurrences(d.files)
+	readings := make([]record.Reading, len(d.files))
+	for i, f := range d.files {
+		f.source.Read = f.lines.Totals
+		slices.SortFunc(f.source.Read, func(a, b record.Total) int { return a.Value.Currency.Cmp(b.Value.Currency) })
+		readings[i] = record.Reading{Source: f.source, Blocks: f.lines.Blocks}
+	}
+	return readings
+}
+
+// read hashes the whole file, even if it cannot be parsed.
+func (f *file) read(ctx context.Context, from storage.File) error {
+	content, err := from.Open(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = content.Close() }()
+	parseErr := f.parse(content)
+	digest, err := content.Finish()
+	if err != nil {
+		return err
+	}
+	f.source.SHA256, f.source.Size, f.source.Version = digest.SHA256, digest.Size, digest.Version
+	return parseErr
+}
+
+// discard drops all that was read from a file that cannot be used.
+func (f *file) discard(cause error) {
+	f.lines, f.identities, f.failure = record.Set{}, nil, cause
+	f.source.Periods, f.source.Batches = nil, nil
+	f.source.Problems = []record.Problem{problemOf(cause)}
+}
+
+func problemOf(err error) record.Problem {
+	var (
+		unreachable *storage.Error
+		unreadable  *table.Error
+	)
+	switch {
+	case errors.As(err, &unreachable):
+		return record.Problem{Fault: record.FaultAccess, Text: unreachable.Problem, Remedy: unreachable.Remedy}
+	case errors.As(err, &unreadable):
+		return unreadable.Problem
+	}
+	return record.Problem{Fault: record.FaultAccess, Text: err.Error(), Remedy: "Check that the file can be reached, and run again."}
+}
