@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"bytes"
 	"encoding/json"
 	"io"
 	"time"
@@ -12,6 +13,7 @@ import (
 
 // The types in this file are the contract of result.json. docs/reports.md describes each field.
 
+// jsonResult is followed by the findings.
 type jsonResult struct {
 	AsOf         record.Time      `json:"as_of"`
 	Verdict      result.Verdict   `json:"verdict"`
@@ -23,7 +25,6 @@ type jsonResult struct {
 	Payments     int              `json:"payments"`
 	Accounts     []jsonAccount    `json:"accounts"`
 	AtStake      []jsonStake      `json:"at_stake"`
-	Findings     []jsonFinding    `json:"findings"`
 	Waiting      []jsonWaiting    `json:"waiting"`
 	Totals       []jsonControl    `json:"totals"`
 	Health       []result.Health  `json:"idempotency_health"`
@@ -124,21 +125,49 @@ type jsonSource struct {
 
 // JSON writes the result for programs.
 func JSON(w io.Writer, r *result.Result) error {
-	out := json.NewEncoder(w)
+	const chunk = 64 << 10
+	var text bytes.Buffer
+	out := json.NewEncoder(&text)
 	out.SetEscapeHTML(false)
 	out.SetIndent("", "  ")
-	return out.Encode(jsonResult{
+	if err := out.Encode(resultJSON(r)); err != nil {
+		return err
+	}
+	// The findings are encoded one by one, since all at once they take several times their size in memory.
+	text.Truncate(text.Len() - len("\n}\n"))
+	text.WriteString(",\n  \"findings\": [")
+	out.SetIndent("    ", "  ")
+	separator := ""
+	for _, f := range r.Findings {
+		if text.Len() >= chunk {
+			if _, err := text.WriteTo(w); err != nil {
+				return err
+			}
+		}
+		text.WriteString(separator + "\n    ")
+		if err := out.Encode(findingJSON(f)); err != nil {
+			return err
+		}
+		text.Truncate(text.Len() - len("\n"))
+		separator = ","
+	}
+	text.WriteString("\n  ]\n}\n")
+	_, err := text.WriteTo(w)
+	return err
+}
+
+func resultJSON(r *result.Result) jsonResult {
+	return jsonResult{
 		AsOf: r.AsOf, Verdict: r.Verdict, NotJudged: notJudgedIn(r),
 		Waivers:  each(inputFaults(r, result.Accepted), func(f *result.Finding) string { return f.ID }),
 		Complete: r.Complete, Timezone: zoneOf(r).String(), Version: r.Version, Payments: r.Payments,
 		Accounts: each(r.Accounts, func(a result.Account) jsonAccount { return jsonAccount{a, neverNull(a.Gaps)} }),
 		AtStake:  stakesJSON(r),
-		Findings: each(r.Findings, findingJSON),
 		Waiting:  each(waitTotalsOf(r), func(t *waitTotal) jsonWaiting { return waitingJSON(t, zoneOf(r)) }),
 		Totals:   each(controlsOf(r), controlJSON),
 		Health:   neverNull(r.Health), Sources: each(r.Sources, sourceJSON),
 		ChecksNotRun: neverNull(r.NotRun), Settings: neverNull(r.Settings),
-	})
+	}
 }
 
 // each converts every item. Its result is never nil.

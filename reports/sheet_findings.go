@@ -93,7 +93,7 @@ func (s *findingSheets) addFamily(r *result.Result, family result.Family, rows [
 func (s *findingSheets) columns(r *result.Result) []sheet.Column[findingRow] {
 	return []sheet.Column[findingRow]{
 		textColumn("Finding", func(f findingRow) string { return f.ID }),
-		sheet.Col("Severity", func(f findingRow) sheet.Cell { return sheet.Text(f.Severity.String()).With(severityLook(f.Severity)) }),
+		sheet.Col("Severity", func(f findingRow) sheet.Cell { return sheet.Text(f.Severity.String()).With(severityLook(f.Finding)) }),
 		sheet.Col("Amount", func(f findingRow) sheet.Cell {
 			return sheet.Money(f.Amount).With(sheet.Look{Bold: f.Status == result.Open})
 		}),
@@ -119,11 +119,13 @@ func (s *findingSheets) columns(r *result.Result) []sheet.Column[findingRow] {
 	}
 }
 
-func severityLook(severity result.Severity) sheet.Look {
-	switch severity {
-	case result.Critical:
+func severityLook(f *result.Finding) sheet.Look {
+	switch {
+	case f.Status != result.Open:
+		return sheet.Look{}
+	case f.Severity == result.Critical:
 		return sheet.Look{Ink: sheet.Red, Fill: sheet.PaleRed, Bold: true}
-	case result.High:
+	case f.Severity == result.High:
 		return sheet.Look{Ink: sheet.Amber, Fill: sheet.PaleAmber}
 	default:
 		return sheet.Look{}

@@ -8,8 +8,8 @@ import (
 )
 
 const (
-	// chartRows has room for a bar for every outcome.
-	chartRows = int(result.Outcomes)
+	// chartRows has room for the title, and a bar for every outcome.
+	chartRows = 2 + int(result.Outcomes)
 	mostBars  = 8
 )
 
@@ -20,14 +20,13 @@ func (s *summary) drawCharts(row int) int {
 		return row
 	}
 	for i, chart := range charts {
-		chart.Row, chart.Rows, chart.Column, chart.Columns = row+1, chartRows, 0, leftColumns
+		chart.Row, chart.Rows, chart.Column, chart.Columns = row, chartRows, 0, leftColumns
 		if i > 0 {
 			chart.Column, chart.Columns = rightStart, rightColumns
 		}
-		s.heading(row, chart.Column, chart.Title)
 		s.Chart(chart)
 	}
-	return row + 1 + chartRows
+	return row + chartRows
 }
 
 func (s *summary) rulesChart() sheet.BarChart {

@@ -78,7 +78,7 @@ func (s screen) whyNotJudged(r *result.Result) {
 		s.line("  Since: judging starts at " + listed(starts, terminalAccounts) + ".")
 	}
 	if completeWouldJudge(r) {
-		s.line("  If these inputs are all there is, add --complete to judge what is held back for time.")
+		s.line("  " + suggestComplete)
 	}
 }
 
@@ -127,9 +127,11 @@ func (s screen) families(r *result.Result) {
 }
 
 func (s screen) mostUrgent(r *result.Result) {
+	// The faults of the inputs are more urgent still, and have taken some of the room.
+	room := max(terminalFindings-len(inputFaults(r, result.Open)), 1)
 	first, _ := head(findingsWhere(r.Findings, func(f *result.Finding) bool {
 		return f.Status == result.Open && !f.Rule.BlocksVerdict()
-	}), terminalFindings)
+	}), room)
 	if len(first) == 0 {
 		return
 	}

@@ -133,6 +133,8 @@ func heldBySince(r *result.Result) (accounts []result.Account) {
 	return accounts
 }
 
+const suggestComplete = "If these inputs are all there is, add --complete: then nothing waits and there is no default since."
+
 // completeWouldJudge reports whether --complete is worth suggesting. It is no remedy for a damaged file.
 func completeWouldJudge(r *result.Result) bool {
 	return !r.Complete &&

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sort"
 	"strings"
 	"time"
 
@@ -71,6 +72,9 @@ func (b *Book) Write(w io.Writer) (err error) {
 			return fmt.Errorf("sheet %s: %w", p.name(), err)
 		}
 	}
+	// Adding a chart lists the types of picture in map order.
+	types := file.ContentTypes.Defaults
+	sort.Slice(types, func(i, j int) bool { return types[i].Extension < types[j].Extension })
 	return file.SetZipWriter(newSortedZip).Write(w)
 }
 
@@ -97,7 +101,7 @@ func (b *Book) writePart(file *excelize.File, p part, styles map[style]int) erro
 
 func setUpScreen(file *excelize.File, name string, l layout) error {
 	all := "A1:" + address(len(l.widths)-1, l.rows)
-	properties := &excelize.SheetPropsOptions{FitToPage: new(true)}
+	properties := &excelize.SheetPropsOptions{FitToPage: new(true), DefaultRowHeight: new(float64(rowHeight))}
 	if l.tab != 0 {
 		properties.TabColorRGB = new("FF" + l.tab.hex())
 	}
@@ -108,11 +112,11 @@ func setUpScreen(file *excelize.File, name string, l layout) error {
 	if l.filter != "" {
 		errs = append(errs, file.AutoFilter(name, l.filter, nil), file.SetPanes(name, l.panes))
 	}
+	errs = append(errs, file.SetSheetProps(name, properties))
 	for _, chart := range l.charts {
 		errs = append(errs, file.AddChart(name, address(chart.Column, chart.Row), chart.forExcelize(name, l.widths)))
 	}
 	return errors.Join(append(errs,
-		file.SetSheetProps(name, properties),
 		file.SetSheetView(name, 0, &excelize.ViewOptions{ShowGridLines: new(false)}),
 		// Readers that stream a sheet trust its stated size.
 		file.SetSheetDimension(name, all),

@@ -1,6 +1,7 @@
 package sheet
 
 import (
+	"math"
 	"math/big"
 	"strconv"
 	"strings"
@@ -44,7 +45,8 @@ func (d digits) total() uint8 { return d.whole + d.decimals }
 func Text(text string) Cell {
 	if len(text) > excelize.TotalCellChars {
 		if units := utf16.Encode([]rune(text)); len(units) > excelize.TotalCellChars {
-			text = string(utf16.Decode(units[:excelize.TotalCellChars-len(cutMark)])) + cutMark
+			kept := string(utf16.Decode(units[:excelize.TotalCellChars-len(cutMark)]))
+			text = strings.TrimSuffix(kept, string(utf8.RuneError)) + cutMark // the cut may halve a character
 		}
 	}
 	return Cell{text: text}
@@ -94,16 +96,18 @@ func Time(t time.Time) Cell {
 	if t.Year() < 1901 || t.Year() > 9999 {
 		return Text(t.Format(time.DateTime))
 	}
-	const secondsADay, daysTo1970 = 24 * 60 * 60, 25_569
+	const secondsADay, daysTo1970, steps = 24 * 60 * 60, 25_569, 1e9
 	_, offset := t.Zone()
-	return Cell{number: float64(t.Unix()+int64(offset)+daysTo1970*secondsADay) / secondsADay, style: style{kind: kindTime}}
+	days := float64(t.Unix()+int64(offset)+daysTo1970*secondsADay) / secondsADay
+	// Only 15 digits are stored. Were they rounded down, LibreOffice would show 10:00:00 as 09:59:59.
+	return Cell{number: math.Ceil(days*steps) / steps, style: style{kind: kindTime}}
 }
 
 // Day is the date on t's own clock.
 func Day(t time.Time) Cell {
 	c := Time(t)
 	if c.style.kind == kindTime {
-		c.number, c.style.kind = float64(int(c.number)), kindDay
+		c.number, c.style.kind = math.Floor(c.number), kindDay
 	}
 	return c
 }
@@ -133,7 +137,7 @@ func (c Cell) Width() int {
 		return len("100.00%")
 	default:
 		whole := 1
-		for n := max(c.number, -c.number); n >= 10; n /= 10 {
+		for n := math.Abs(c.number); n >= 10; n /= 10 {
 			whole++
 		}
 		return whole + whole/3 + int(c.digits.decimals) + 2

@@ -43,7 +43,7 @@ func (c *Canvas) Height(row int, points float64) {
 // BarChart shows counts side by side.
 type BarChart struct {
 	Title string
-	// Row, Column, Rows and Columns are the cells that it covers: a row for each bar, and four columns at least.
+	// Row, Column, Rows and Columns are the cells that it covers: a row more than it has bars, and four columns at least.
 	Row, Column, Rows, Columns int
 	Colour                     Colour
 	Bars                       []Bar
@@ -61,25 +61,31 @@ const labelColumns = 3
 // Chart draws a chart over its own figures, which a program that draws no charts shows instead.
 func (c *Canvas) Chart(chart BarChart) {
 	c.Put(chart.Row+chart.Rows-1, 0)
+	c.Put(chart.Row, chart.Column, Text(chart.Title).With(Look{Bold: true}))
 	for i, bar := range chart.Bars {
-		c.Put(chart.Row+i, chart.Column, Text(bar.Label).Across(labelColumns), Count(bar.Count))
+		c.Put(chart.Row+1+i, chart.Column, Text(bar.Label).Across(labelColumns), Count(bar.Count))
 	}
 	c.charts = append(c.charts, chart)
 }
 
 func (b BarChart) forExcelize(sheet string, widths []float64) *excelize.Chart {
-	const pixelsACharacter, pixelsAPoint = 7, 96.0 / 72
-	font, last := excelize.Font{Family: "Calibri", Size: fontSize, Color: Ink.hex()}, b.Row+len(b.Bars)-1
+	// These are the sizes by which excelize turns pixels back into the cells that anchor the chart.
+	const pixelsACharacter, pixelsARow = 8, 22
+	font, last := excelize.Font{Family: "Calibri", Size: fontSize, Color: Ink.hex()}, b.Row+len(b.Bars)
 	return &excelize.Chart{
 		Type: excelize.Bar, VaryColors: new(false), GapWidth: new(uint(45)),
 		Series: []excelize.ChartSeries{{
-			Categories: area(sheet, b.Column, b.Row, b.Column, last),
-			Values:     area(sheet, b.Column+labelColumns, b.Row, b.Column+labelColumns, last),
+			Name:       area(sheet, b.Column, b.Row, b.Column, b.Row),
+			Categories: area(sheet, b.Column, b.Row+1, b.Column, last),
+			Values:     area(sheet, b.Column+labelColumns, b.Row+1, b.Column+labelColumns, last),
 			Fill:       b.Colour.fill(), DataLabel: excelize.ChartDataLabel{Font: font},
 		}},
 		Dimension: excelize.ChartDimension{
-			Width: uint(sum(widths[b.Column:b.Column+b.Columns]) * pixelsACharacter), Height: uint(float64(b.Rows) * rowHeight * pixelsAPoint),
+			Width: uint(sum(widths[b.Column:b.Column+b.Columns])*pixelsACharacter) - 1, Height: uint(b.Rows*pixelsARow) - 1,
 		},
+		Title: excelize.ChartTitle{OffsetX: 1, OffsetY: 1, Paragraph: []excelize.RichTextRun{
+			{Text: b.Title, Font: &excelize.Font{Family: "Calibri", Size: float64(HeadingLook.Size), Bold: true, Color: HeadingLook.Ink.hex()}},
+		}},
 		Format:   excelize.GraphicOptions{AltText: b.Title},
 		Legend:   excelize.ChartLegend{Position: "none"},
 		XAxis:    excelize.ChartAxis{ReverseOrder: true, Font: font},

@@ -109,24 +109,28 @@ func (s style) alignment() Align {
 	return cmp.Or(s.Align, Left)
 }
 
+// numberFormat pads what is on the right itself, since LibreOffice draws a right indent unevenly.
 func (s style) numberFormat() string {
 	switch s.kind {
-	case kindText:
-		return "@"
 	case kindTime:
 		return "yyyy-mm-dd hh:mm:ss"
 	case kindDay:
 		return "yyyy-mm-dd"
 	case kindOrdinal:
-		return "0"
+		return "0_0"
 	case kindRate:
-		return "0.00%"
+		return "0.00%_0"
 	case kindCount, kindAmount:
-		digits := strings.TrimSuffix("#,##0."+strings.Repeat("0", int(s.decimals)), ".")
-		return digits + ";-" + digits + `;"–"`
-	default:
-		return "General"
+		digits := strings.TrimSuffix("#,##0."+strings.Repeat("0", int(s.decimals)), ".") + "_0"
+		return digits + ";-" + digits + `;"–"_0`
 	}
+	switch {
+	case s.Align == Right:
+		return "0;-0;0;@_0"
+	case s.kind == kindText && !s.Wrap: // some versions of Excel show long text as ### in this format
+		return "@"
+	}
+	return ""
 }
 
 func (s style) forExcelize() *excelize.Style {
@@ -137,11 +141,10 @@ func (s style) forExcelize() *excelize.Style {
 			Horizontal: [...]string{Left: "left", Centre: "center", Right: "right"}[s.alignment()], Vertical: "center", WrapText: s.Wrap,
 		},
 	}
-	// Some versions of Excel show long text as ### if its cell is formatted as text.
-	if s.kind != kindLabel && !(s.kind == kindText && s.Wrap) {
+	if format != "" {
 		out.CustomNumFmt = &format
 	}
-	if s.alignment() != Centre {
+	if s.alignment() == Left {
 		out.Alignment.Indent = 1
 	}
 	if s.Underline {
