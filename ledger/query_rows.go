@@ -171,9 +171,6 @@ func (q *queryRows) money() money.Money {
 		mark = '.'
 	}
 	value, err := table.ParseAmount(q.text(amount), mark)
-	if err != nil && q.text(amount) == "NaN" {
-		err = money.ErrSyntax
-	}
 	q.check(amount, err)
 	code, err := table.ParseCurrency(q.text(currency))
 	q.check(currency, err)
