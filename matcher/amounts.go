@@ -107,12 +107,16 @@ func (j *judge) findUnderIntent() {
 			if a.Operation != record.OpSale || a.Amount.Currency != owed.Currency {
 				return
 			}
-			short, last = short.Sub(a.Amount.Amount), a
+			paid := a.Amount.Amount
+			if l := a.line; l != nil && l.amount.Currency == owed.Currency && l.amount.Amount.Cmp(paid) > 0 {
+				paid = l.amount.Amount
+			}
+			short, last = short.Sub(paid), a
 		}
 		if last == nil || short.Sign() <= 0 {
 			continue
 		}
-		// Money that came without a succeeded attempt has its own finding, and is not missing.
+		// Money that came beyond what the attempts record has its own finding, and is not missing.
 		for _, l := range j.linesOf(record.Charge, nil) {
 			if !l.booked() && l.repeats == nil && l.amount.Currency == owed.Currency {
 				short = short.Sub(l.amount.Amount)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/paidonce/paidonce/internal/money"
 	"github.com/paidonce/paidonce/internal/record"
 	"github.com/paidonce/paidonce/internal/result"
 )
@@ -27,6 +28,8 @@ type pairing struct {
 	step    step
 	line    *line
 	attempt *attempt
+	// found numbers the pairings, which are found in a fixed order.
+	found int
 }
 
 // pair gives each line at most one attempt, and each attempt at most one line.
@@ -35,18 +38,24 @@ func (j *judge) pair() {
 		return
 	}
 	automatic := !slices.ContainsFunc(j.Attempts, func(r record.Attempt) bool { return r.Operation == record.OpCapture })
-	j.pairings = j.pairings[:0]
 	consider := func(l *line, a *attempt) {
 		fits := a.kind == l.Kind || automatic && l.Kind == record.Charge && a.Operation == record.OpAuthorize && a.succeeded()
 		if !fits || a.account != l.account {
 			return
 		}
 		if s := stepBetween(l, a); s != noStep {
-			j.pairings = append(j.pairings, pairing{s, l, a})
+			j.pairings = append(j.pairings, pairing{s, l, a, len(j.pairings)})
 		}
 	}
 	if len(j.attempts) > smallPayment {
-		j.considerLikely(consider)
+		// The first round takes the nearest in time, and the second what is left, in turn.
+		j.considerLikely(consider, func(attempts []*attempt, l *line, _ int) []*attempt {
+			return around(attempts, l.at, func(a *attempt) record.Time { return a.at })
+		})
+		j.takePairings()
+		j.considerLikely(consider, func(attempts []*attempt, _ *line, turn int) []*attempt {
+			return attempts[min(turn, len(attempts)):min(turn+1, len(attempts))]
+		})
 	} else {
 		for i := range j.Lines {
 			for k := range j.attempts {
@@ -54,7 +63,15 @@ func (j *judge) pair() {
 			}
 		}
 	}
-	slices.SortStableFunc(j.pairings, byPreference)
+	j.takePairings()
+	j.netUncapturedRests()
+}
+
+// takePairings makes the best pairs first.
+func (j *judge) takePairings() {
+	if len(j.pairings) > 1 {
+		slices.SortFunc(j.pairings, byPreference)
+	}
 	for _, p := range j.pairings {
 		if p.line.attempt == nil && p.attempt.line == nil {
 			p.line.attempt, p.line.step, p.attempt.line, p.attempt.kind = p.attempt, p.step, p.line, p.line.Kind
@@ -63,7 +80,7 @@ func (j *judge) pair() {
 			}
 		}
 	}
-	j.netUncapturedRests()
+	j.pairings = j.pairings[:0]
 }
 
 func stepBetween(l *line, a *attempt) step {
@@ -85,10 +102,15 @@ func (l *line) hasParent(id string) bool {
 	return id != "" && (id == l.ParentIDs[0] || id == l.ParentIDs[1])
 }
 
-// sameAmount takes a line that was reversed in full at its first amount.
-func (l *line) sameAmount(a *attempt) bool {
-	return l.amount == a.Amount || !l.stands(l.Kind) && l.Amount == a.Amount
+// pairingAmount takes a line that was reversed in full at its first amount.
+func (l *line) pairingAmount() money.Money {
+	if l.stands(l.Kind) {
+		return l.amount
+	}
+	return l.Amount
 }
+
+func (l *line) sameAmount(a *attempt) bool { return l.pairingAmount() == a.Amount }
 
 func byPreference(p, q pairing) int {
 	return cmp.Or(
@@ -99,41 +121,62 @@ func byPreference(p, q pairing) int {
 		trueFirst(p.attempt.kind != record.NoKind, q.attempt.kind != record.NoKind),
 		trueFirst(p.line.stands(p.line.Kind), q.line.stands(q.line.Kind)),
 		cmp.Compare(apart(p.line.at, p.attempt.at), apart(q.line.at, q.attempt.at)),
+		cmp.Compare(p.found, q.found),
 	)
 }
 
-// nearby is how many records on either side of a time are tried in a huge payment, where trying
-// every pair would take for ever.
+// nearby bounds a search through the records around one, since trying every pair in a huge
+// payment would take for ever.
 const nearby = 32
 
-// around returns the part of a list, in order of time, that lies nearest to t.
+// around returns a short list whole, and of a long one, in order of time, the few nearest to t.
 func around[T any](list []T, t record.Time, at func(T) record.Time) []T {
+	const few = 2
+	if len(list) <= nearby {
+		return list
+	}
 	i := sort.Search(len(list), func(i int) bool { return at(list[i]) >= t })
-	return list[max(i-nearby, 0):min(i+nearby, len(list))]
+	return list[max(i-few, 0):min(i+few, len(list))]
 }
 
-// considerLikely offers each line only the attempts that share a reference or its amount.
-func (j *judge) considerLikely(consider func(*line, *attempt)) {
+// considerLikely offers each unpaired line some of the unpaired attempts that share a reference or
+// its amount. turn counts the lines that have asked for those attempts before.
+func (j *judge) considerLikely(consider func(*line, *attempt), some func(attempts []*attempt, l *line, turn int) []*attempt) {
 	type clue struct {
-		ref       string
-		operation record.Operation
-		succeeded bool
+		ref    string
+		amount money.Money
+		kind   record.Kind
 	}
-	having := map[clue][]*attempt{}
+	type queue struct {
+		succeeded, others []*attempt
+		turn              int
+	}
+	queues := map[clue]*queue{}
 	for i := range j.attempts {
 		a := &j.attempts[i]
-		c := clue{cmp.Or(a.PSPRef, a.PSPParentRef, "\x00"+a.Amount.String()), a.Operation, a.succeeded()}
-		having[c] = append(having[c], a)
+		if a.line != nil {
+			continue
+		}
+		c := clue{ref: cmp.Or(a.PSPRef, a.PSPParentRef), kind: cmp.Or(a.kind, record.Charge)}
+		if c.ref == "" {
+			c.amount = a.Amount
+		}
+		q := cmp.Or(queues[c], &queue{})
+		if queues[c] = q; a.succeeded() && a.kind != record.NoKind {
+			q.succeeded = append(q.succeeded, a)
+		} else {
+			q.others = append(q.others, a)
+		}
 	}
 	for i := range j.Lines {
 		l := &j.lines[i]
-		for _, ref := range distinct([]string{l.OwnID, l.ParentIDs[0], l.ParentIDs[1], "\x00" + l.amount.String(), "\x00" + l.Amount.String()}) {
-			for operation := record.OpAuthorize; operation <= record.OpPayout; operation++ {
-				for _, succeeded := range [...]bool{true, false} {
-					for _, a := range around(having[clue{ref, operation, succeeded}], l.at, func(a *attempt) record.Time { return a.at }) {
-						consider(l, a)
-					}
+		for _, c := range [...]clue{{ref: l.OwnID}, {ref: l.ParentIDs[0]}, {ref: l.ParentIDs[1]}, {amount: l.pairingAmount()}} {
+			c.kind = l.Kind
+			if q := queues[c]; q != nil && l.attempt == nil {
+				for _, a := range slices.Concat(some(q.succeeded, l, q.turn), some(q.others, l, q.turn)) {
+					consider(l, a)
 				}
+				q.turn++
 			}
 		}
 	}

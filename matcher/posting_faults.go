@@ -20,7 +20,10 @@ func (j *judge) diagnoseLedger(b basis) {
 		return
 	}
 	off := excess[0]
-	unposted := slices.IndexFunc(j.postings, func(p posting) bool { return p.amount == off.Neg() && len(excess) == 1 })
+	unposted := -1
+	if len(excess) == 1 {
+		unposted = j.likeliestUnposted(journals, off.Neg())
+	}
 	switch {
 	case alone:
 		j.raiseOrphanPosting(journals, off)
@@ -44,6 +47,22 @@ func (j *judge) diagnoseLedger(b basis) {
 			action:  sentence("check %s, and post a correction of %s to the clearing account.", journalNames(journals), off.Neg().String()),
 		}, journalItems(journals)...)
 	}
+}
+
+// likeliestUnposted returns the index of a posting of the amount, or -1. Of equal ones it takes the
+// last that no journal names.
+func (j *judge) likeliestUnposted(journals []*journal, amount money.Money) int {
+	named := map[string]bool{}
+	for _, n := range journals {
+		named[n.legs[0].SourceRef] = n.effect.Of(amount.Currency) == amount.Amount
+	}
+	found := -1
+	for i, p := range j.postings {
+		if p.amount == amount && (found < 0 || !named[p.id]) {
+			found = i
+		}
+	}
+	return found
 }
 
 // raiseDuplicatePosting raises a fault if the excess is a multiple of the effect of equal journals.

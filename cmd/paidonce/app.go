@@ -1,0 +1,75 @@
+package main
+
+import (
+	"cmp"
+	"encoding/json"
+	"io"
+	"runtime/debug"
+
+	"github.com/paidonce/paidonce/internal/settings"
+	"github.com/spf13/cobra"
+)
+
+// version is set by the Makefile.
+var version string
+
+func programVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" && info.Main.Version != "(devel)" {
+		return cmp.Or(info.Main.Version, "devel")
+	}
+	return cmp.Or(version, "devel")
+}
+
+// app is what all commands share.
+type app struct {
+	stdout, stderr io.Writer
+	settingsPath   string
+	// started tells a command that failed from one that was never understood.
+	started bool
+}
+
+func (a *app) command() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "paidonce",
+		Short: "Prove that every payment moved money exactly once",
+		Long: `paidonce matches providers' settlement files to the merchant's intents, attempts,
+idempotency keys and ledger entries, and reports each difference with its cause,
+its amount and its evidence. It only reads: it never moves money.
+
+Exit status:
+  0  finished, with or without findings
+  1  failed
+  2  wrong usage or settings
+  3  finished, but the inputs are incomplete
+  4  open findings at or above --fail-on`,
+		Example: `  paidonce check -c sample-data/paidonce.yaml
+  paidonce inspect settlement_detail_report_batch_238.csv`,
+		Version:       programVersion(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		PersistentPreRunE: func(command *cobra.Command, _ []string) error {
+			if err := cmp.Or(command.ValidateRequiredFlags(), command.ValidateFlagGroups()); err != nil {
+				return err
+			}
+			a.started = true
+			return nil
+		},
+	}
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	root.PersistentFlags().StringVarP(&a.settingsPath, "config", "c", "paidonce.yaml", "the settings `FILE`")
+	root.AddCommand(
+		a.checkCommand(),
+		a.inspectCommand(),
+	)
+	return root
+}
+
+func (a *app) loadSettings() (*settings.Settings, error) { return settings.Load(a.settingsPath) }
+
+func printJSON[T any](w io.Writer, value T) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}

@@ -1,0 +1,99 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"text/tabwriter"
+
+	"github.com/paidonce/paidonce/ingest"
+	"github.com/paidonce/paidonce/internal/money"
+	"github.com/paidonce/paidonce/internal/settings"
+	"github.com/paidonce/paidonce/internal/storage"
+	"github.com/paidonce/paidonce/reports"
+	"github.com/spf13/cobra"
+)
+
+// spellingOptions are the settings that say how to read a table, for commands that have no settings file.
+type spellingOptions struct{ timezone, encoding, decimalMark, dateOrder string }
+
+func (o *spellingOptions) register(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringVar(&o.timezone, "timezone", "", "the `ZONE` of times without an offset, such as Europe/Amsterdam")
+	flags.StringVar(&o.encoding, "encoding", "", "the character set's `NAME`, such as windows-1252 (default UTF-8)")
+	flags.StringVar(&o.decimalMark, "decimal-mark", "", "the `MARK` before the cents, . or , where 1,234 could be either")
+	flags.StringVar(&o.dateOrder, "date-order", "", "the `ORDER` of dates such as 03/04/2026: dmy or mdy")
+}
+
+func (o *spellingOptions) spelling() (settings.Spelling, error) {
+	return settings.ParseSpelling(o.timezone, o.encoding, o.decimalMark, o.dateOrder)
+}
+
+type inspectOptions struct {
+	spellingOptions
+	json bool
+}
+
+func (a *app) inspectCommand() *cobra.Command {
+	var o inspectOptions
+	command := &cobra.Command{
+		Use:   "inspect FILE",
+		Short: "Show what a provider's file holds",
+		Long: `inspect recognises a file, totals it by currency and kind, and checks its control
+totals. It needs no settings. It exits with 1 if the file cannot be read.`,
+		Example: `  paidonce inspect STL-20260930.01.009.CSV
+  paidonce inspect --json balance_history.csv.gz`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) error { return a.inspect(command.Context(), args[0], &o) },
+	}
+	o.register(command)
+	command.Flags().BoolVar(&o.json, "json", false, "print JSON")
+	return command
+}
+
+func (a *app) inspect(ctx context.Context, path string, o *inspectOptions) error {
+	spelling, err := o.spelling()
+	if err != nil {
+		return err
+	}
+	file, err := storage.Local(path)
+	if err != nil {
+		return err
+	}
+	found, err := ingest.Inspect(ctx, file, spelling)
+	if err != nil {
+		return err
+	}
+	if o.json {
+		err = printJSON(a.stdout, found)
+	} else if !found.Unreadable {
+		err = a.printInspection(&found)
+	}
+	if err == nil && found.Unreadable {
+		return fmt.Errorf("%s: %s", path, found.Problems[0])
+	}
+	return err
+}
+
+func (a *app) printInspection(found *ingest.Inspection) error {
+	fmt.Fprintf(a.stdout, "Report   %s (format: %s)\nRows     %d\nSHA-256  %s\n\n", found.Report, found.Format, found.Rows, found.SHA256)
+	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', tabwriter.AlignRight)
+	row := func(kind string, t ingest.Total) {
+		in := func(amount money.Amount) string { return amount.In(t.Currency).Decimal() }
+		fmt.Fprintf(table, "%s\t%s\t%d\t%s\t%s\t%s\t\n", t.Currency, kind, t.Count, in(t.Gross), in(t.Fee), in(t.Net))
+	}
+	fmt.Fprintln(table, "Currency\tKind\tCount\tGross\tFee\tNet\t")
+	var all ingest.Total
+	for i, t := range found.Totals {
+		row(t.Kind.String(), t)
+		all = ingest.Total{Currency: t.Currency, Count: all.Count + t.Count, Gross: all.Gross.Add(t.Gross), Fee: all.Fee.Add(t.Fee), Net: all.Net.Add(t.Net)}
+		if i+1 == len(found.Totals) || found.Totals[i+1].Currency != t.Currency {
+			row("total", all)
+			all = ingest.Total{}
+		}
+	}
+	err := table.Flush()
+	for _, problem := range found.Problems {
+		fmt.Fprintf(a.stdout, "\nProblem: %s\n", reports.Printable(problem))
+	}
+	return err
+}

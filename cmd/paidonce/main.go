@@ -1,0 +1,70 @@
+// Command paidonce proves that every payment moved money exactly once.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/paidonce/paidonce/internal/settings"
+	"github.com/paidonce/paidonce/reports"
+)
+
+func main() {
+	// Records hold no pointers, so collecting often costs little and keeps memory near what is in use.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(25)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// The first signal asks for a clean stop, and a second one kills.
+	context.AfterFunc(ctx, stop)
+	os.Exit(int(run(ctx, os.Args[1:], os.Stdout, os.Stderr)))
+}
+
+// exitStatus is also an error, for a command that has said all there is to say.
+type exitStatus int
+
+const (
+	exitDone exitStatus = iota
+	exitFailed
+	exitUsage
+	exitIncomplete
+	exitFindings
+)
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+// usageError is a mistake on the command line that shows only once the command has started.
+type usageError struct{ error }
+
+func usagef(format string, values ...any) error { return usageError{fmt.Errorf(format, values...)} }
+
+func run(ctx context.Context, args []string, stdout, stderr io.Writer) exitStatus {
+	app := &app{stdout: stdout, stderr: stderr}
+	root := app.command()
+	root.SetArgs(args)
+	command, err := root.ExecuteContextC(ctx)
+	if status, ok := errors.AsType[exitStatus](err); ok || err == nil {
+		return status
+	}
+	if ctx.Err() != nil {
+		err = errors.New("stopped by a signal")
+	}
+	for line := range strings.Lines(err.Error()) {
+		fmt.Fprintln(stderr, "paidonce:", reports.Printable(strings.TrimSuffix(line, "\n")))
+	}
+	if _, ok := errors.AsType[*settings.Error](err); ok {
+		return exitUsage
+	}
+	if _, ok := errors.AsType[usageError](err); ok || !app.started {
+		fmt.Fprintf(stderr, "See '%s --help'.\n", command.CommandPath())
+		return exitUsage
+	}
+	return exitFailed
+}

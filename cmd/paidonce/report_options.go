@@ -1,0 +1,54 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/paidonce/paidonce/internal/record"
+	"github.com/paidonce/paidonce/internal/result"
+	"github.com/paidonce/paidonce/internal/settings"
+	"github.com/paidonce/paidonce/reports"
+	"github.com/spf13/cobra"
+)
+
+// reportOptions are those of every command that reconciles and reports.
+type reportOptions struct {
+	asOf   string
+	out    string
+	failOn result.Severity
+}
+
+func (o *reportOptions) register(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringVar(&o.asOf, "as-of", "", "leave records after `TIME` for later: RFC 3339, or a date for the end of that day (default: as_of, or now)")
+	flags.StringVar(&o.out, "out", "", "write the report into `DIR` (default: a new dated folder under reports)")
+	flags.TextVar(&o.failOn, "fail-on", o.failOn, "exit with 4 if an open finding has this `SEVERITY` or a higher one: low, medium, high or critical")
+}
+
+func (o *reportOptions) asOfTime(s *settings.Settings) (record.Time, error) {
+	if o.asOf == "" {
+		return cmp.Or(s.AsOf, record.TimeOf(time.Now().Truncate(time.Second))), nil
+	}
+	t, err := settings.ParseTime(o.asOf, s.Zone, settings.EndOfDay)
+	if err != nil {
+		return 0, usagef("--as-of %w", err)
+	}
+	return t, nil
+}
+
+// summarise prints the result, and returns the exit status that it calls for.
+func (a *app) summarise(r *result.Result, workbook string, o *reportOptions) error {
+	if err := reports.Terminal(a.stdout, r); err != nil {
+		return err
+	}
+	fmt.Fprintf(a.stdout, "\nWorkbook: %s\n", reports.Printable(workbook))
+	switch {
+	case r.Verdict == result.Incomplete:
+		return exitIncomplete
+	case o.failOn != 0 && slices.ContainsFunc(r.Findings, func(f *result.Finding) bool { return f.Status == result.Open && f.Severity >= o.failOn }):
+		return exitFindings
+	}
+	return nil
+}

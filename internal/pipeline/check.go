@@ -1,0 +1,74 @@
+// Package pipeline runs the jobs from end to end. Only it calls the readers, the matcher and the reports.
+package pipeline
+
+import (
+	"context"
+
+	"github.com/paidonce/paidonce/internal/record"
+	"github.com/paidonce/paidonce/internal/result"
+	"github.com/paidonce/paidonce/internal/settings"
+	"github.com/paidonce/paidonce/internal/storage"
+	"github.com/paidonce/paidonce/ledger"
+	"github.com/paidonce/paidonce/matcher"
+	"golang.org/x/sync/errgroup"
+)
+
+// Pipeline holds what every job needs.
+type Pipeline struct {
+	Settings *settings.Settings
+	// Version is the program's, for reports.
+	Version  string
+	files    *storage.Client
+	progress Progress
+}
+
+// Progress is told how far a job has come.
+type Progress interface {
+	Stage(name string)
+	// Read may be called by several goroutines at once.
+	Read(bytes int)
+}
+
+type silent struct{}
+
+func (silent) Stage(string) {}
+func (silent) Read(int)     {}
+
+// New returns a pipeline. progress may be nil.
+func New(s *settings.Settings, version string, progress Progress) *Pipeline {
+	if progress == nil {
+		progress = silent{}
+	}
+	files := storage.New(s.S3)
+	files.OnRead = progress.Read
+	return &Pipeline{Settings: s, Version: version, files: files, progress: progress}
+}
+
+// Check reconciles everything in one pass, and remembers nothing.
+func (p *Pipeline) Check(ctx context.Context, asOf record.Time, complete bool) (*result.Result, error) {
+	p.progress.Stage("Reading")
+	deliveries, next := p.listDeliveries(ctx, 1)
+	var lines, books []record.Reading
+	group, reading := errgroup.WithContext(ctx)
+	group.Go(func() (err error) {
+		books, err = ledger.Read(reading, &p.Settings.Books, p.files, next)
+		return err
+	})
+	group.Go(func() (err error) {
+		lines, err = readDeliveries(reading, deliveries)
+		return err
+	})
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	p.progress.Stage("Matching")
+	in := &matcher.Input{Settings: p.Settings, AsOf: asOf, Complete: complete}
+	in.Add(books...)
+	in.Add(lines...)
+	r, err := matcher.Match(in)
+	if err != nil {
+		return nil, err
+	}
+	r.Version = p.Version
+	return r, ctx.Err()
+}

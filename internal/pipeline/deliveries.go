@@ -1,0 +1,75 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"slices"
+
+	"github.com/paidonce/paidonce/ingest"
+	"github.com/paidonce/paidonce/internal/record"
+	"github.com/paidonce/paidonce/internal/settings"
+	"github.com/paidonce/paidonce/internal/storage"
+	"golang.org/x/sync/errgroup"
+)
+
+// delivery is provider files that are read together, or an account whose files could not be listed.
+type delivery struct {
+	account *settings.Account
+	files   []storage.File
+	first   record.SourceID
+	refused error
+}
+
+// listDeliveries numbers every account's files from first, and returns the next free number.
+func (p *Pipeline) listDeliveries(ctx context.Context, first record.SourceID) ([]delivery, record.SourceID) {
+	var deliveries []delivery
+	for i := range p.Settings.Accounts {
+		account := &p.Settings.Accounts[i]
+		files, err := p.files.List(ctx, account.Files)
+		if err != nil {
+			deliveries = append(deliveries, delivery{account: account, first: first, refused: err})
+			first++
+			continue
+		}
+		for _, together := range ingest.Deliveries(account.Format, files) {
+			deliveries = append(deliveries, delivery{account: account, files: together, first: first})
+			first += record.SourceID(len(together))
+		}
+	}
+	return deliveries, first
+}
+
+// downloads is how many files of a bucket are on their way at once. They mostly wait on the network.
+const downloads = 8
+
+// readDeliveries fails only if the context ends: a file that cannot be read becomes a finding.
+func readDeliveries(ctx context.Context, deliveries []delivery) ([]record.Reading, error) {
+	readings := make([][]record.Reading, len(deliveries))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	if slices.ContainsFunc(deliveries, func(d delivery) bool { return d.account.Files.IsS3() }) {
+		group.SetLimit(max(downloads, runtime.GOMAXPROCS(0)))
+	}
+	for i, d := range deliveries {
+		group.Go(func() error {
+			readings[i] = d.read(ctx)
+			return ctx.Err()
+		})
+	}
+	err := group.Wait()
+	return slices.Concat(readings...), err
+}
+
+func (d delivery) read(ctx context.Context) []record.Reading {
+	if d.refused == nil {
+		return ingest.Read(ctx, d.account, d.files, d.first)
+	}
+	problem := record.Problem{Fault: record.FaultAccess, Text: d.refused.Error(), Remedy: "Check the account's files setting."}
+	if refusal, ok := errors.AsType[*storage.Error](d.refused); ok {
+		problem.Text, problem.Remedy = refusal.Problem, refusal.Remedy
+	}
+	return []record.Reading{{Source: record.Source{
+		ID: d.first, Input: record.Lines, Name: d.account.Files.Path, Account: d.account.Name, Problems: []record.Problem{problem},
+	}}}
+}
