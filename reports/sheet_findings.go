@@ -39,7 +39,7 @@ type findingSheets struct {
 
 func newFindingSheets(r *result.Result) *findingSheets {
 	s := &findingSheets{byFamily: map[result.Family]*sheet.Table{}}
-	var records []evidenceRow
+	records := make([]evidenceRow, 0, total(r.Findings, func(f *result.Finding) int { return len(f.Evidence) }))
 	shaded := false
 	for _, family := range result.Families {
 		var rows []findingRow

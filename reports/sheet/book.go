@@ -91,12 +91,7 @@ func (b *Book) writePart(file *excelize.File, p part, styles map[style]int) erro
 	if err != nil {
 		return err
 	}
-	w := &rowWriter{file: file, stream: stream, styles: styles, widths: l.widths}
-	p.write(w)
-	if w.err != nil {
-		return w.err
-	}
-	return stream.Flush()
+	return streamRows(file, stream, styles, l.widths, p.write)
 }
 
 func setUpScreen(file *excelize.File, name string, l layout) error {

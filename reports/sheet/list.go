@@ -1,6 +1,7 @@
 package sheet
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -76,26 +77,35 @@ type listPart struct {
 
 func (p *listPart) name() string { return p.title }
 
-// widths fits the columns to every row, since a number that does not fit shows as ###.
 func (p *listPart) widths() []float64 {
 	var widths []float64
 	for _, b := range p.blocks {
-		t := b.table
-		for len(widths) < len(t.titles)+t.LastSpans {
-			widths = append(widths, 0)
+		for column, width := range b.widths() {
+			if column == len(widths) {
+				widths = append(widths, 0)
+			}
+			widths[column] = max(widths[column], float64(width+padding))
 		}
-		for column, title := range t.titles {
-			if t.LastSpans > 0 && column == len(t.titles)-1 {
-				break
+	}
+	return widths
+}
+
+// widths fits the columns to every row, since a number that does not fit shows as ###.
+func (b block) widths() []int {
+	t := b.table
+	measured := len(t.titles)
+	if t.LastSpans > 0 {
+		measured--
+	}
+	widths := make([]int, len(t.titles)+t.LastSpans)
+	for column := range measured {
+		widths[column] = titleWidth(t.titles[column])
+	}
+	for item := b.first; item < b.first+b.rows; item++ {
+		for column, width := range widths[:measured] {
+			if limit := cmp.Or(t.wraps[column], widestCell); width < limit {
+				widths[column] = max(width, min(t.cell(item, column).Width(), limit))
 			}
-			widest, limit := 0, widestCell
-			if t.wraps[column] > 0 {
-				limit = t.wraps[column]
-			}
-			for item := b.first; item < b.first+b.rows && widest < limit; item++ {
-				widest = max(widest, t.cell(item, column).Width())
-			}
-			widths[column] = max(widths[column], float64(max(min(widest, limit), titleWidth(title))+padding))
 		}
 	}
 	return widths

@@ -36,7 +36,7 @@ func (z *sortedZip) Create(name string) (io.Writer, error) {
 	const zipVersion, firstOfJanuary1980 = 20, 1<<5 | 1
 	entry := &zipEntry{FileHeader: zip.FileHeader{
 		Name: name, Method: zip.Deflate, CreatorVersion: zipVersion, ReaderVersion: zipVersion,
-		ModifiedDate: firstOfJanuary1980, //nolint:staticcheck // CreateRaw ignores Modified.
+		ModifiedDate: firstOfJanuary1980, // CreateRaw ignores Modified
 	}}
 	err := z.deflate.Close()
 	z.deflate.Reset(&entry.packed)
