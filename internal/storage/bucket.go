@@ -64,16 +64,6 @@ func (c *Client) listObjects(ctx context.Context, address string) ([]File, error
 	}
 }
 
-// matchesGlob reports whether a key, or a folder above it, matches the pattern or is spelt like it.
-func matchesGlob(pattern, key string) bool {
-	for ; key != "." && key != "/"; key = path.Dir(key) {
-		if key == pattern || doublestar.MatchUnvalidated(pattern, key) {
-			return true
-		}
-	}
-	return false
-}
-
 func (c *Client) listPrefix(ctx context.Context, prefix object, wanted func(key string) bool) ([]File, error) {
 	api, err := c.bucketAPI(ctx, prefix.String())
 	if err != nil {

@@ -85,3 +85,10 @@ func (c *Client) connect(ctx context.Context, loaded aws.Config, address string)
 		}
 	}), nil
 }
+
+// allowSilence is for uploads, during which the server says nothing however long they take.
+func allowSilence(o *s3.Options) {
+	if client, ok := o.HTTPClient.(*awshttp.BuildableClient); ok {
+		o.HTTPClient = client.WithReadTimeout(0)
+	}
+}

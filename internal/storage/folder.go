@@ -9,6 +9,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/paidonce/paidonce/internal/settings"
@@ -67,43 +68,35 @@ func (f File) openLocal(ctx context.Context) (*Content, error) {
 }
 
 func (c *Client) listFolder(ctx context.Context, place settings.Place) ([]File, error) {
-	roots, err := expand(place)
+	at := localPlace(place)
+	// A name that exists is no glob, even with brackets in it.
+	if _, err := os.Stat(at.path); !errors.Is(err, fs.ErrNotExist) || globStart(at.name) < 0 {
+		return c.walk(ctx, at, nil, nil)
+	}
+	if !doublestar.ValidatePattern(at.name) {
+		return nil, patternError(at.name)
+	}
+	folder, pattern := doublestar.SplitPattern(at.name)
+	base := localPlace(settings.Place{Path: folder, Base: place.Base})
+	if strings.Contains(pattern, "**") {
+		// The library's own descent would either pass over linked folders or go round a loop of them.
+		files, err := c.walk(ctx, base, nil, nil)
+		return slices.DeleteFunc(files, func(file File) bool { return !matchesGlob(at.name, file.Name) }), err
+	}
+	if _, err := os.Stat(base.path); err != nil {
+		return nil, readError(base.name, err)
+	}
+	matches, err := doublestar.Glob(os.DirFS(base.path), pattern, doublestar.WithFailOnIOErrors())
 	if err != nil {
-		return nil, err
+		return nil, readError(at.name, err)
 	}
 	var files []File
-	for _, root := range roots {
-		if files, err = c.walk(ctx, root, nil, files); err != nil {
+	for _, match := range slices.DeleteFunc(matches, hasClutter) {
+		if files, err = c.walk(ctx, base.child(match), nil, files); err != nil {
 			return nil, err
 		}
 	}
 	return files, nil
-}
-
-// expand returns what a glob matches. A name that exists is no glob, even with brackets in it.
-func expand(place settings.Place) ([]location, error) {
-	at := localPlace(place)
-	if _, err := os.Stat(at.path); !errors.Is(err, fs.ErrNotExist) || globStart(at.name) < 0 {
-		return []location{at}, nil
-	}
-	folder, pattern := doublestar.SplitPattern(at.name)
-	base := localPlace(settings.Place{Path: folder, Base: place.Base})
-	if _, err := os.Stat(base.path); err != nil {
-		return nil, readError(base.name, err)
-	}
-	matches, err := doublestar.Glob(os.DirFS(base.path), pattern, doublestar.WithFailOnIOErrors(), doublestar.WithNoFollow())
-	if errors.Is(err, doublestar.ErrBadPattern) {
-		return nil, patternError(at.name)
-	} else if err != nil {
-		return nil, readError(at.name, err)
-	}
-	var roots []location
-	for _, match := range matches {
-		if match == "." || !hasClutter(match) {
-			roots = append(roots, base.child(match))
-		}
-	}
-	return roots, nil
 }
 
 // walk appends the files at or under a location. Unlike filepath.WalkDir it follows links, since a

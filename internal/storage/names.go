@@ -3,8 +3,11 @@ package storage
 import (
 	"fmt"
 	"io/fs"
+	"path"
 	"slices"
 	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
 )
 
 // isClutter reports whether a file or folder was left by a program and holds no one's data.
@@ -20,6 +23,16 @@ func hasClutter(relative string) bool {
 
 // globStart returns the position of the first wildcard, or -1.
 func globStart(name string) int { return strings.IndexAny(name, "*?[{") }
+
+// matchesGlob reports whether a name, or a folder above it, matches the pattern or is spelt like it.
+func matchesGlob(pattern, name string) bool {
+	for ; name != "." && name != "/"; name = path.Dir(name) {
+		if name == pattern || doublestar.MatchUnvalidated(pattern, name) {
+			return true
+		}
+	}
+	return false
+}
 
 func patternError(name string) error {
 	return &Error{Name: name, Problem: "it is not a valid glob", Remedy: "Close each [ and {."}

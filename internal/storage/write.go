@@ -130,7 +130,7 @@ func (c *Client) createObject(ctx context.Context, at object, write func(io.Writ
 	}
 	ctx, cancel := context.WithTimeout(ctx, c.settings.Timeout)
 	defer cancel()
-	_, err = api.PutObject(ctx, &s3.PutObjectInput{Bucket: &at.bucket, Key: &at.key, Body: spool, IfNoneMatch: aws.String("*")})
+	_, err = api.PutObject(ctx, &s3.PutObjectInput{Bucket: &at.bucket, Key: &at.key, Body: spool, IfNoneMatch: aws.String("*")}, allowSilence)
 	if err != nil && httpStatus(err) != http.StatusPreconditionFailed {
 		return false, c.s3Error(at.String(), "s3:PutObject on the prefix", err)
 	}
