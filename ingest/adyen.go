@@ -50,7 +50,10 @@ var adyenKinds = kindsOf(map[record.Kind]string{
 		MerchantPayin MerchantPayinReversed XASTransfer EpaPaid`,
 })
 
-var errBatchNumber = errors.New("is not a batch number")
+var (
+	errBatchNumber = errors.New("is not a batch number")
+	errNeitherSide = errors.New("is empty, and so is the debit beside it")
+)
 
 type adyenColumns struct {
 	merchant, batch, kind, payment, modification, time, zone table.Column
@@ -143,12 +146,15 @@ func (f *file) readAdyenMoney(c *adyenColumns, line *record.Line) {
 	net, stated := f.readAdyenSides(c.netCredit, c.netDebit, c.netCurrency)
 	if !stated {
 		if line.Kind.OfPayment() && line.Fee.IsZero() {
-			t.Reject(c.netCredit, errors.New("is empty, and so is the net debit"))
+			t.Reject(c.netCredit, errNeitherSide)
 		}
 		net.Currency = t.Currency(c.netCurrency)
 	}
 	line.Gross = net.Amount.Add(line.Fee).In(net.Currency)
-	line.Amount, _ = f.readAdyenSides(c.grossCredit, c.grossDebit, c.grossCurrency)
+	line.Amount, stated = f.readAdyenSides(c.grossCredit, c.grossDebit, c.grossCurrency)
+	if !stated && line.Kind.OfPayment() && !line.Gross.Amount.IsZero() {
+		t.Reject(c.grossCredit, errNeitherSide)
+	}
 	if len(c.fees) == 0 && line.Kind.OfPayment() && line.Amount.Currency == net.Currency {
 		if line.Gross = line.Amount.Abs(); !line.Kind.Inbound() {
 			line.Gross = line.Gross.Neg()

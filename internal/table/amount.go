@@ -11,6 +11,7 @@ import (
 
 var (
 	flawNotNumber = &Flaw{"is not a number", correctValue}
+	flawRounded   = &Flaw{"is a number that a spreadsheet has rounded", "Use the file as it was exported, or show all digits before saving."}
 	flawMark      = &Flaw{"could have a decimal mark or a thousands separator", "Set `decimal_mark: \".\"` or `decimal_mark: \",\"`."}
 	flawOtherMark = &Flaw{"is not a number with the decimal mark that the settings give", "Correct the value or the `decimal_mark` setting."}
 )
@@ -36,6 +37,9 @@ func parseAmount(text string, mark byte) (money.Amount, byte, error) {
 		return money.Amount{}, 0, flawEmpty
 	}
 	digits, negative := cutSign(text)
+	if strings.ContainsAny(digits, "Ee") {
+		return parseScientific(digits, negative)
+	}
 	notNumber := flawOtherMark
 	if mark == 0 || strings.Trim(digits, "0123456789.,") != "" {
 		notNumber = flawNotNumber
@@ -61,6 +65,34 @@ func parseAmount(text string, mark byte) (money.Amount, byte, error) {
 		amount = amount.Neg()
 	}
 	return amount, mark, nil
+}
+
+// parseScientific reads 1e-05 and 1.25E7, which programs write. From 1E+11 up it is a spreadsheet's rounded display.
+func parseScientific(digits string, negative bool) (money.Amount, byte, error) {
+	const largestExponent = 10
+	mantissa, power, _ := strings.Cut(strings.ToUpper(digits), "E")
+	amount, err := money.Parse(strings.Replace(mantissa, ",", ".", 1))
+	exponent, powerErr := strconv.Atoi(power)
+	if err != nil || powerErr != nil || !isDigit(mantissa[0]) || (len(mantissa) > 1 && isDigit(mantissa[1])) {
+		return money.Amount{}, 0, flawNotNumber
+	}
+	exact := exponent >= -money.Decimals
+	switch {
+	case exponent > largestExponent:
+		return money.Amount{}, 0, flawRounded
+	case exponent < 0 && exact:
+		amount, exact = amount.Shift(-exponent)
+	}
+	if !exact {
+		return money.Amount{}, 0, &Flaw{money.ErrTooPrecise.Error(), correctValue}
+	}
+	for range exponent {
+		amount = amount.Times(10)
+	}
+	if negative {
+		amount = amount.Neg()
+	}
+	return amount, 0, nil
 }
 
 // cutSign removes one sign, in any of its spellings, and currency symbols.
@@ -162,8 +194,8 @@ func (t *Reader) amount(c Column, currency money.Currency) money.Amount {
 	return amount
 }
 
-// storedNumber reads a workbook's binary number to the 15 digits that the spreadsheet shows,
-// so that 58.499999999999993 is 58.5.
+// storedNumber reads a workbook's binary number to the 15 digits that the spreadsheet shows, and
+// at most 8 decimals, so that 58.499999999999993 is 58.5.
 func storedNumber(text string) (money.Amount, bool) {
 	if (len(text) > spreadsheetDigits && strings.Contains(text, ".")) || strings.ContainsAny(text, "Ee") {
 		stored, err := strconv.ParseFloat(text, 64)
@@ -171,7 +203,9 @@ func storedNumber(text string) (money.Amount, bool) {
 			return money.Amount{}, false
 		}
 		shown, _ := strconv.ParseFloat(strconv.FormatFloat(stored, 'e', spreadsheetDigits-1, 64), 64)
-		text = strconv.FormatFloat(shown, 'f', -1, 64)
+		if text = strconv.FormatFloat(shown, 'f', -1, 64); len(text)-strings.Index(text+".", ".") > money.Decimals+1 {
+			text = strconv.FormatFloat(shown, 'f', money.Decimals, 64)
+		}
 	}
 	amount, err := money.Parse(text)
 	return amount, err == nil

@@ -3,6 +3,7 @@ package table
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -65,6 +66,8 @@ func ParseCurrency(text string) (money.Currency, error) {
 func (t *Reader) Reject(c Column, reason error) {
 	switch {
 	case t.err != nil:
+	case len(t.cells) > 0 && slices.Contains([]string{"total", "totals", "grandtotal"}, Key(t.cells[0])):
+		t.Fail(FormatError(t.row, "Remove it.", "row %d is a row of totals, not a record", t.row))
 	case t.isShort() && c.place >= len(t.cells):
 		t.Fail(CutShort(t.row, len(t.cells), len(t.names)))
 	default:

@@ -2,12 +2,17 @@ package table
 
 import (
 	"regexp"
+	"strconv"
 	"strings"
 )
 
 const (
 	// spreadsheetDigits is how many digits of a number a spreadsheet keeps.
 	spreadsheetDigits = 15
+	// storedDigits is how many a workbook's file may show.
+	storedDigits = 17
+	// shortestFormattedID leaves alone references such as 2444.0, which merchants really use.
+	shortestFormattedID = 15
 	// enoughLongIDs all end in 0 by chance once in 100,000 files of that size, and never in larger ones.
 	enoughLongIDs = 5
 
@@ -16,6 +21,8 @@ const (
 
 var (
 	scientific = regexp.MustCompile(`^\d([.,]\d+)?[Ee]\+\d+$|^\d\.\d+E\d\d$`)
+	groupedID  = regexp.MustCompile(`^[1-9]\d{0,2}([.,'\x{a0}\x{202f}]\d{3}){4,}$`)
+	floatID    = regexp.MustCompile(`^([1-9]\d{12,})[.,]00?$`)
 
 	flawRuinedID  = &Flaw{"is an id that a spreadsheet has rounded", keepIDsAsText}
 	flawZeroedIDs = &Flaw{"and every other long id in the column end in 0: a spreadsheet has dropped their last digits", keepIDsAsText}
@@ -35,14 +42,52 @@ func (t *Reader) ID(c Column) string {
 	if id == "" || !isDigit(id[0]) {
 		return id
 	}
-	if err := CheckID(id); err != nil {
-		t.Reject(c, err)
-		return ""
+	if !allDigits(id) {
+		var err error
+		if id, err = t.unformatID(id); err != nil {
+			t.Reject(c, err)
+			return ""
+		}
 	}
 	if len(id) > spreadsheetDigits {
 		t.noteLongID(c, id)
 	}
 	return id
+}
+
+// unformatID undoes what a spreadsheet does to an id that it takes for a number, if no digit is lost.
+func (t *Reader) unformatID(id string) (string, error) {
+	if err := CheckID(id); err != nil || len(id) < shortestFormattedID || !isDigit(id[len(id)-1]) {
+		return id, err
+	}
+	if t.book != nil && len(id) == storedDigits+1 && strings.Contains(id, ".") {
+		// 2444.1 is stored as 2444.0999999999999.
+		if stored, err := strconv.ParseFloat(id, 64); err == nil && strconv.FormatFloat(stored, 'g', storedDigits, 64) == id {
+			return strconv.FormatFloat(stored, 'f', -1, 64), nil
+		}
+	}
+	for i := range len(id) {
+		if id[i] == '-' || (id[i] >= 'A' && id[i] <= 'z') { // spares most ids the slow patterns
+			return id, nil
+		}
+	}
+	if groupedID.MatchString(id) {
+		return strings.Map(keepDigit, id), nil
+	}
+	if match := floatID.FindStringSubmatch(id); match != nil {
+		if whole, err := strconv.ParseUint(match[1], 10, 64); err != nil || whole >= 1<<53 {
+			return id, flawRuinedID
+		}
+		return match[1], nil
+	}
+	return id, nil
+}
+
+func keepDigit(r rune) rune {
+	if r < '0' || r > '9' {
+		return -1
+	}
+	return r
 }
 
 // RequiredID is ID for a cell that must not be empty.

@@ -13,6 +13,7 @@ const setTimezone = "Set `timezone` to the zone that the file's times are in, su
 
 var (
 	flawNotTime   = &Flaw{"is not a date", "Write it like 2026-09-01 14:30:00, or export the file again."}
+	flawSerial    = &Flaw{"is a spreadsheet's count of days, not a date", "Format the column as dates and save the file again, or save it as XLSX."}
 	flawYear      = &Flaw{"is not between the years 1971 and 2199", correctValue}
 	flawDateOrder = &Flaw{"could have the day or the month first", "Set `date_order: dmy` or `date_order: mdy`."}
 	flawOtherDate = &Flaw{"is not a date in the order that the settings give", "Correct the value or the `date_order` setting."}
@@ -82,6 +83,9 @@ func (t *Reader) clock(c Column) (clock, bool) {
 	}
 	read, err := parseClock(text, t.spelling.DateOrder)
 	if err != nil {
+		if _, isSerial := serialClock(text, false); isSerial {
+			err = flawSerial
+		}
 		t.Reject(c, err)
 	}
 	return read, err == nil

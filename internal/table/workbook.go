@@ -31,7 +31,7 @@ func (t *Reader) openWorkbook(in io.Reader) (err error) {
 	unpackedLimit := min(MaxUnpackedWorkbookBytes, freelyUnpacked+MaxPackingRatio*int64(len(packed)))
 	file, err := excelize.OpenReader(bytes.NewReader(packed), excelize.Options{RawCellValue: true, UnzipSizeLimit: unpackedLimit})
 	if err != nil {
-		return FormatError(0, "Export it again, as CSV or XLSX.", "the workbook cannot be opened (%v)", err)
+		return notWorkbook(err)
 	}
 	book := &workbookRows{file: file}
 	for _, sheet := range file.GetSheetList() {
@@ -41,13 +41,18 @@ func (t *Reader) openWorkbook(in io.Reader) (err error) {
 	}
 	if len(book.sheets) == 0 {
 		_ = file.Close()
-		return FormatError(0, "Unpack it, or save it as CSV or XLSX.", "the file is a zip archive, not an XLSX workbook")
+		return notWorkbook(errors.New("no visible sheet"))
 	}
 	if properties, _ := file.GetWorkbookProps(); properties.Date1904 != nil {
 		book.date1904 = *properties.Date1904
 	}
 	t.book = book
 	return nil
+}
+
+func notWorkbook(cause error) error {
+	return FormatError(0, "If it is an archive, unpack it. Otherwise export it again as CSV or XLSX.",
+		"the file is a zip archive that cannot be opened as an XLSX workbook (%v)", cause)
 }
 
 // survive turns a panic of the library, which some damaged workbooks cause, into an error.
