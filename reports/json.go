@@ -170,15 +170,6 @@ func resultJSON(r *result.Result) jsonResult {
 	}
 }
 
-// each converts every item. Its result is never nil.
-func each[T, U any](items []T, convert func(T) U) []U {
-	converted := make([]U, len(items))
-	for i, item := range items {
-		converted[i] = convert(item)
-	}
-	return converted
-}
-
 func neverNull[T any](items []T) []T {
 	if items == nil {
 		return []T{}

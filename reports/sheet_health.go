@@ -16,6 +16,8 @@ type healthMeasure struct {
 	of    func(result.Health) int
 }
 
+const storedLate = "Key stored after the call"
+
 var healthMeasures = []healthMeasure{
 	{"With a key", "Commands that carried an idempotency key.",
 		false, func(h result.Health) int { return h.WithKey }},
@@ -27,7 +29,7 @@ var healthMeasures = []healthMeasure{
 		true, func(h result.Health) int { return h.RetriesUnderNewKey }},
 	{"Retries past retention", "Sent again after the provider had forgotten the key. Ask for the outcome before a late retry.",
 		true, func(h result.Health) int { return h.RetriesPastRetention }},
-	{"Key stored after the call", "A crash during the call would have lost the key. Store it first.",
+	{storedLate, "A crash during the call would have lost the key. Store it first. Known only if idempotency_keys has stored_at.",
 		true, func(h result.Health) int { return h.StoredAfterCall }},
 	{"Outcome never resolved", "Still pending or unknown after the grace period. Ask the provider, and record the answer.",
 		true, func(h result.Health) int { return h.Unresolved }},
@@ -47,6 +49,14 @@ func healthSheet(r *result.Result) sheet.Sheet {
 		return sheet.Count(total(r.Health, func(h result.Health) int { return h.WithKey + h.WithoutKey })).SumOf(table, "Commands")
 	})}
 	for _, m := range healthMeasures {
+		if m.title == storedLate && !knowsStoredAt(r) {
+			// A zero would read as good news.
+			unknown := sheet.Col(m.title, func(result.Health) sheet.Cell {
+				return sheet.Text("not known").With(sheet.Look{Ink: sheet.Grey, Align: sheet.Right})
+			})
+			columns, totals = append(columns, unknown), append(totals, unknown)
+			continue
+		}
 		columns = append(columns, sheet.Col(m.title, func(h result.Health) sheet.Cell {
 			if m.risky && m.of(h) > 0 {
 				return sheet.Count(m.of(h)).With(sheet.Look{Ink: sheet.Amber, Fill: sheet.PaleAmber, Bold: true})
@@ -69,16 +79,13 @@ func healthSheet(r *result.Result) sheet.Sheet {
 	}
 }
 
+func knowsStoredAt(r *result.Result) bool {
+	return slices.ContainsFunc(r.Sources, func(s record.Source) bool { return slices.Contains(s.Columns, "stored_at") })
+}
+
 func healthNote(r *result.Result) string {
 	if !slices.ContainsFunc(r.Sources, func(s record.Source) bool { return s.Input == record.Sendings }) {
 		return "No idempotency_keys were read, so retries inside one attempt and keys stored late cannot be seen. Amber marks a risk."
 	}
 	return "How well keys guard the calls to each provider. Amber marks a risk, whether or not it has cost money yet."
-}
-
-func total[T any](items []T, of func(T) int) (n int) {
-	for _, item := range items {
-		n += of(item)
-	}
-	return n
 }

@@ -20,7 +20,7 @@ type fact struct{ name, value string }
 func sourcesSheet(r *result.Result) sheet.Sheet {
 	list := &sheet.List{
 		Name: sourcesName, Tables: []*sheet.Table{sourceTable(r)},
-		Note: "What was read, by " + program(r) + ". Below the list are the checks that did not run, any SQL, and the settings.",
+		Note: "What was read, by " + program(r) + ". Value adds up amounts, debits or gross, as in " + controlsName + ". Below the list are the checks that did not run, any SQL, and the settings.",
 	}
 	add := func(heading, name, value string, facts []fact) {
 		if len(facts) == 0 {

@@ -47,7 +47,7 @@ func newSummary(r *result.Result, findings *findingSheets, controls []*control) 
 }
 
 func (s *summary) leavesOut() bool {
-	return len(s.stakes) > summaryCurrencies || len(s.rates) > summaryCurrencies || len(s.accounts) > summaryAccounts
+	return len(s.shownStakes()) < len(s.stakes) || len(s.rates) > summaryCurrencies || len(s.accounts) > summaryAccounts
 }
 
 func (s *summary) page() sheet.Sheet {
@@ -114,6 +114,9 @@ func (s *summary) drawVerdict() (row int) {
 	}
 	faults("At fault", result.Open)
 	faults("Waived", result.Accepted)
+	if why := whyNotJudged(s.r); len(why) > 0 {
+		warn(sheet.Text("Not judged"), strings.Join(why, " "))
+	}
 	return row
 }
 

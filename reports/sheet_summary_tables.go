@@ -3,6 +3,7 @@ package reports
 import (
 	"cmp"
 	"math/big"
+	"slices"
 
 	"github.com/paidonce/paidonce/internal/money"
 	"github.com/paidonce/paidonce/internal/record"
@@ -12,13 +13,23 @@ import (
 
 const noAmount = "No amount"
 
+// shownStakes are those of the first currencies, and of the findings without an amount.
+func (s *summary) shownStakes() (shown []*currencyStakes) {
+	for i, in := range s.stakes {
+		if i < summaryCurrencies || in.Currency.IsZero() {
+			shown = append(shown, in)
+		}
+	}
+	return shown
+}
+
 func (s *summary) drawStakes(row int) int {
 	s.heading(row, 0, "Open findings and money at stake")
 	if len(s.stakes) == 0 {
 		s.Put(row+1, 0, sheet.Text("No finding is open, and no money is at stake in what was judged."))
 		return row + 2
 	}
-	first, more := head(s.stakes, summaryCurrencies)
+	first := s.shownStakes()
 	top, foot := row+1, row+3+len(first)
 	s.Put(top, 0, sheet.Cell{}.With(sheet.HeaderLook))
 	s.Put(top+1, 0, sheet.Text("Currency").With(subheaderLook).With(sheet.Look{Align: sheet.Left}))
@@ -31,7 +42,7 @@ func (s *summary) drawStakes(row int) int {
 	for i, family := range result.Families {
 		s.drawStakeGroup(top, 1+groupColumns*(i+1), sheet.LinkTo(string(family), string(family)), []result.Family{family}, sheet.Look{})
 	}
-	return s.pointToRest(foot+1, 0, more)
+	return s.pointToRest(foot+1, 0, len(s.stakes)-len(first))
 }
 
 // drawStakeGroup draws the three columns that add up some families.
@@ -43,12 +54,13 @@ func (s *summary) drawStakeGroup(row, column int, title sheet.Cell, families []r
 	row += 2
 	tables := each(families, func(f result.Family) *sheet.Table { return s.findings.byFamily[f] })
 	isOpen, open := sheet.Where{Column: "Status", Is: string(result.Open)}, 0
-	for i, in := range s.stakes {
+	shown := s.shownStakes()
+	for _, in := range s.stakes {
 		var sum stake
 		for _, family := range families {
 			sum = sum.add(in.ByFamily[family])
 		}
-		if open += sum.Count; i >= summaryCurrencies {
+		if open += sum.Count; !slices.Contains(shown, in) {
 			continue
 		}
 		inCurrency := sheet.Where{Column: "Currency", Is: in.Currency.String()}

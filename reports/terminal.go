@@ -40,7 +40,9 @@ func Terminal(w io.Writer, r *result.Result) error {
 	}
 	s.faults("At fault", inputFaults(r, result.Open))
 	s.faults("Waived", inputFaults(r, result.Accepted))
-	s.whyNotJudged(r)
+	for _, sentence := range whyNotJudged(r) {
+		s.line("  " + sentence)
+	}
 	s.reach(r)
 	s.families(r)
 	s.mostUrgent(r)
@@ -62,26 +64,6 @@ func (s screen) faults(label string, findings []*result.Finding) {
 	}
 }
 
-func (s screen) whyNotJudged(r *result.Result) {
-	if reasons := whyWaiting(r); len(reasons) > 0 {
-		s.line("  Waiting: " + strings.Join(reasons, "; ") + ".")
-	}
-	var starts []string
-	for _, account := range heldBySince(r) {
-		start := account.Name + " " + minute(r, account.Since)
-		if account.DefaultSince {
-			start += " (by default)"
-		}
-		starts = append(starts, start)
-	}
-	if len(starts) > 0 {
-		s.line("  Since: judging starts at " + listed(starts, terminalAccounts) + ".")
-	}
-	if completeWouldJudge(r) {
-		s.line("  " + suggestComplete)
-	}
-}
-
 func (s screen) reach(r *result.Result) {
 	s.line()
 	s.line("As of " + asOf(r) + ", the files reach:")
@@ -99,10 +81,11 @@ func (s screen) reach(r *result.Result) {
 }
 
 func (s screen) families(r *result.Result) {
-	stakes := stakesOf(r)
-	if len(stakes) == 0 {
+	// The faults of the inputs are already named, and alone would make a table of zeros.
+	if len(withStatus(r.Findings, result.Open)) == len(inputFaults(r, result.Open)) {
 		return
 	}
+	stakes := stakesOf(r)
 	s.line()
 	s.line("Open findings and money at stake:")
 	for _, family := range result.Families {

@@ -26,7 +26,7 @@ func TestPrintable(t *testing.T) {
 func TestTerminal(t *testing.T) {
 	mustHave(t, written(t, Terminal, example()), `FINDINGS: 6 open findings in 1,234 payments. Not judged: 2 waiting, 1 in grace, 1 before since, 1 out of scope, 1 accepted.
   Waiting: in transit (2); in grace: not in the books yet (1).
-  Since: judging starts at stripe 2026-09-01 00:00 (by default).
+  Since: judging starts at 2026-09-01 00:00 for stripe (by default).
 `, `
   stripe  2026-09-09 23:00  1 file
 `, `

@@ -102,6 +102,28 @@ func inputFaults(r *result.Result, status result.Status) []*result.Finding {
 	return findingsWhere(r.Findings, func(f *result.Finding) bool { return f.Status == status && f.Rule.BlocksVerdict() })
 }
 
+// whyNotJudged explains the counts of the verdict's line in a few sentences.
+func whyNotJudged(r *result.Result) (sentences []string) {
+	const mostAccounts = 3
+	if reasons := whyWaiting(r); len(reasons) > 0 {
+		sentences = append(sentences, "Waiting: "+strings.Join(reasons, "; ")+".")
+	}
+	starts := each(heldBySince(r), func(account result.Account) string {
+		start := minute(r, account.Since) + " for " + account.Name
+		if account.DefaultSince {
+			start += " (by default)"
+		}
+		return start
+	})
+	if len(starts) > 0 {
+		sentences = append(sentences, "Since: judging starts at "+listed(starts, mostAccounts)+".")
+	}
+	if completeWouldJudge(r) {
+		sentences = append(sentences, "If these inputs are all there is, add --complete: then nothing waits and there is no default since.")
+	}
+	return sentences
+}
+
 // whyWaiting gives each reason with its count, the commonest first.
 func whyWaiting(r *result.Result) []string {
 	counts := map[result.Reason]int{}
@@ -132,8 +154,6 @@ func heldBySince(r *result.Result) (accounts []result.Account) {
 	}
 	return accounts
 }
-
-const suggestComplete = "If these inputs are all there is, add --complete: then nothing waits and there is no default since."
 
 // completeWouldJudge reports whether --complete is worth suggesting. It is no remedy for a damaged file.
 func completeWouldJudge(r *result.Result) bool {

@@ -49,12 +49,6 @@ func counted(n int, noun string) string {
 	return number(n) + " " + noun
 }
 
-// head splits off the first items of a list, and counts the rest.
-func head[T any](items []T, most int) (first []T, more int) {
-	n := min(len(items), most)
-	return items[:n], len(items) - n
-}
-
 // listed joins the first items, and says how many more there are.
 func listed(items []string, most int) string {
 	first, more := head(items, most)

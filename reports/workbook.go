@@ -56,12 +56,3 @@ func textColumn[T any](title string, of func(T) string) sheet.Column[T] {
 func countColumn[T any](title string, of func(T) int) sheet.Column[T] {
 	return sheet.Col(title, func(item T) sheet.Cell { return sheet.Count(of(item)) })
 }
-
-// pointers spares each cell a copy of its row's item.
-func pointers[T any](items []T) []*T {
-	all := make([]*T, len(items))
-	for i := range items {
-		all[i] = &items[i]
-	}
-	return all
-}

@@ -106,6 +106,7 @@ func TestEverySheetIsThereEvenWhenEmpty(t *testing.T) {
 func TestSummaryCountsOnlyOpenMoneyByCurrencyAndCertainty(t *testing.T) {
 	mustHave(t, workbookOf(t, example(), 0).lines("Summary"),
 		"FINDINGS|6 open findings in 1,234 payments. Not judged: 2 waiting, 1 in grace, 1 before since, 1 out of scope, 1 accepted.\n",
+		"\nNot judged|Waiting: in transit (2); in grace: not in the books yet (1). Since: judging starts at",
 		"\nUSD|4|1265.3|7|3|1250.3|7|1|15|0|0|0|0|0|0|0\n",
 		"\nJPY|1|3000|0|1|3000|0|0|0|0|0|0|0|0|0|0\n",
 		"\nAll|6|4|1|0|1\n",
@@ -124,10 +125,10 @@ func TestSummaryNamesFaultsAndWaiversAtTheTop(t *testing.T) {
 
 func TestCrowdedSummaryStaysShortAndPointsToTheRest(t *testing.T) {
 	book := workbookOf(t, crowded(), 0)
-	if rows := len(book.rows("Summary")); rows > 40 {
+	if rows := len(book.rows("Summary")); rows > 42 {
 		t.Errorf("the Summary has %d rows", rows)
 	}
-	mustHave(t, book.lines("Summary"), "16 more on Summary in full", "25 more on Summary in full", "At fault: 7 more.", "adyen-28|")
+	mustHave(t, book.lines("Summary"), "15 more on Summary in full", "25 more on Summary in full", "At fault: 7 more.", "No amount|11|", "adyen-28|")
 	mustHave(t, book.lines("Summary in full"), "PLN|Missing captures|1|12345678901|0\n", "adyen-27|", "PLN|1000000|1|1|0|–|–\n")
 }
 
@@ -146,7 +147,7 @@ func TestTimesAreOnTheReportsClock(t *testing.T) {
 	book := workbookOf(t, r, 0)
 	// 10:00 UTC on 3 September is the midnight that starts the 4th, which is day 46,269.
 	mustEqual(t, book.column("Orphans", "When (Far East)"), []string{"46269", "46269"})
-	mustHave(t, book.lines("Waiting"), "stripe|in transit|46279|10|USD|1\nstripe|in transit|46280|20|USD|1\n")
+	mustHave(t, book.lines("Waiting"), "stripe|in transit|46279|10|USD|1|total\nstripe|in transit|46280|20|USD|1|total\n")
 }
 
 func TestLinksLeadToTheirEvidenceAcrossContinuationSheets(t *testing.T) {
@@ -229,7 +230,7 @@ func TestBatchesGoFromGrossToDeposit(t *testing.T) {
 func TestWaitingTotalsCoverItemsThatAreNotListed(t *testing.T) {
 	r := large(0, mostWaitingListed+1)
 	lines := workbookOf(t, r, 0).lines("Waiting")
-	mustHave(t, lines[:1000], "the first 10,000 of 10,001; waiting.csv lists them all", "stripe|in transit|46276|100010|USD|10001\n")
+	mustHave(t, lines[:1000], "the first 10,000 of 10,001; waiting.csv lists them all", "stripe|in transit|46276|100010|USD|10001|total\n")
 	mustEqual(t, strings.Count(lines, "|at_"), mostWaitingListed)
 	mustEqual(t, strings.Count(written(t, WaitingCSV, r), ",at_"), mostWaitingListed+1)
 }
@@ -244,7 +245,9 @@ func TestSourcesAndHealth(t *testing.T) {
 	mustHave(t, book.lines("Sources"), "|used|101|50.00 USD|20480|"+strings.Repeat("9f", 32), "attempts|SELECT *\nFROM attempts",
 		"NOT USED: row 3 ends early", "ledger rules|The books have no ledger_entries.", "grace|24h", "Program|paidonce 1.2.3")
 	mustHave(t, book.lines("Summary"), "every row read is accounted for")
-	mustHave(t, book.lines("Idempotency health"), "stripe|sale|102|100|2|5|1|0|0|0\n", "All accounts|108|106|2|5|1|0|0|1\n")
+	mustHave(t, book.lines("Idempotency health"), "stripe|sale|102|100|2|5|1|0|not known|0\n", "All accounts|108|106|2|5|1|0|not known|1\n")
+	r.Sources[1].Columns = []string{"stored_at"}
+	mustHave(t, workbookOf(t, r, 0).lines("Idempotency health"), "stripe|sale|102|100|2|5|1|0|0|0\n")
 }
 
 func TestTextFromTheInputsNeverEntersAFormula(t *testing.T) {

@@ -124,57 +124,6 @@ func (c Cell) Across(columns int) Cell {
 	return c
 }
 
-// Width is about how many characters' room the cell needs on one line.
-func (c Cell) Width() int {
-	switch c.style.kind {
-	case kindText, kindLabel:
-		return textWidth(c.text)
-	case kindTime:
-		return len(time.DateTime) - 1
-	case kindDay:
-		return len(time.DateOnly)
-	case kindRate:
-		return len("100.00%")
-	default:
-		whole := 1
-		for n := math.Abs(c.number); n >= 10; n /= 10 {
-			whole++
-		}
-		return whole + whole/3 + int(c.digits.decimals) + 2
-	}
-}
-
-// textWidth measures in the width of a digit, in tenths: capitals are wider, and punctuation narrower.
-func textWidth(text string) int {
-	tenths := 0
-	for _, c := range text {
-		switch {
-		case c >= utf8.RuneSelf:
-			tenths += 18
-		case c >= 'A' && c <= 'Z' || c == 'm' || c == 'w':
-			tenths += 13
-		case c < '0' || c == ':' || c == 'i' || c == 'l':
-			tenths += 6
-		default:
-			tenths += 10
-		}
-	}
-	return (tenths + 9) / 10
-}
-
-// lines estimates how many lines the cell takes in a given width. Programs do not fit a merged
-// row to its text, and are slow to fit many rows, so every row is given its height.
-func (c Cell) lines(width float64) int {
-	if !c.style.Wrap {
-		return 1
-	}
-	lines, room := 0, max(int(width)-2, 1)
-	for line := range strings.SplitSeq(c.text, "\n") {
-		lines += 1 + max(textWidth(line)-1, 0)/room
-	}
-	return lines
-}
-
 func (c Cell) value() any {
 	switch {
 	case c.style.kind != kindText && c.style.kind != kindLabel:

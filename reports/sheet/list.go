@@ -14,7 +14,7 @@ const (
 	topRows = 2
 	// padding leaves room for a cell's indent, and in a header for the filter's button.
 	padding     = 3
-	widestTitle = 13
+	widestTitle = 11
 	widestCell  = 90
 )
 
@@ -40,7 +40,7 @@ func (l *List) layOut(maxRows int) []part {
 	parts := []*listPart{{list: l, title: l.Name, rows: topRows}}
 	for _, t := range l.Tables {
 		t.blocks = nil
-		for first := 0; first < t.rows || t.blocks == nil; {
+		for first := 0; first < t.rows || t.blocks == nil && !t.isFoot; {
 			p := parts[len(parts)-1]
 			header := p.rows + 1
 			if len(p.blocks) > 0 && !t.isFoot {

@@ -96,7 +96,10 @@ func (w *rowWriter) row(number int, leastHeight float64, cells ...Cell) {
 		if c.span > 0 {
 			b.merges = append(b.merges, [2]string{address(column, number), address(end-1, number)})
 		}
-		lines, column = max(lines, c.lines(sum(w.widths[column:end]))), end
+		if c.style.Wrap {
+			lines = max(lines, c.lines(sum(w.widths[column:end])))
+		}
+		column = end
 	}
 	height := cmp.Or(leastHeight, rowHeight)
 	if lines > 1 {
