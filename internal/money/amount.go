@@ -2,7 +2,9 @@
 package money
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/binary"
 	"errors"
 	"math/big"
 	"math/bits"
@@ -192,5 +194,19 @@ func (a Amount) MarshalText() ([]byte, error) { return []byte(a.String()), nil }
 // UnmarshalText reads a plain decimal.
 func (a *Amount) UnmarshalText(text []byte) (err error) {
 	*a, err = Parse(string(text))
+	return err
+}
+
+// GobEncode lets a result that holds amounts wait in the store.
+func (a Amount) GobEncode() ([]byte, error) {
+	return binary.AppendUvarint(binary.AppendVarint(nil, a.hi), a.lo), nil
+}
+
+// GobDecode is the inverse of GobEncode.
+func (a *Amount) GobDecode(data []byte) (err error) {
+	r := bytes.NewReader(data)
+	if a.hi, err = binary.ReadVarint(r); err == nil {
+		a.lo, err = binary.ReadUvarint(r)
+	}
 	return err
 }

@@ -84,13 +84,13 @@ func (u *unpacker) sending(r *Sending) {
 // Pack appends the record to b.
 func (r *Entry) Pack(b []byte) []byte {
 	b = packTexts(packHead(b, Entries, r.Origin, r.At), r.ID, r.JournalID, r.LedgerAccount, r.SourceRef, r.EventID)
-	return packMoney(b, r.Amount)
+	return msgp.AppendBool(packMoney(b, r.Amount), r.Vanished)
 }
 
 func (u *unpacker) entry(r *Entry) {
 	r.Origin, r.At = u.head()
 	r.ID, r.JournalID, r.LedgerAccount, r.SourceRef, r.EventID = u.text(), u.text(), u.text(), u.text(), u.text()
-	r.Amount = u.money()
+	r.Amount, r.Vanished = u.money(), u.flag()
 }
 
 // Pack appends the record to b.
@@ -107,7 +107,7 @@ func (u *unpacker) line(r *Line) {
 	r.ParentIDs, r.MerchantRefs = [2]string{u.text(), u.text()}, [2]string{u.text(), u.text()}
 	r.Batch, r.Type = u.text(), u.text()
 	r.Amount, r.Gross, r.Fee = u.money(), u.money(), u.amount()
-	r.Kind, r.AmountFromGross = Kind(u.byte()), u.byte() == 0xc3
+	r.Kind, r.AmountFromGross = Kind(u.byte()), u.flag()
 }
 
 // Pack appends all the records to b.
@@ -184,6 +184,8 @@ func (u *unpacker) byte() byte {
 	u.at++
 	return u.packed[u.at-1]
 }
+
+func (u *unpacker) flag() bool { return u.byte() == 0xc3 }
 
 func (u *unpacker) integer() int64 {
 	n, rest, err := msgp.ReadInt64Bytes(u.packed[u.at:])

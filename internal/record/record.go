@@ -61,6 +61,8 @@ type Entry struct {
 	SourceRef     string
 	EventID       string
 	Amount        money.Money // debit positive
+	// Vanished marks a copy of an entry that was made when the books no longer had it.
+	Vanished bool
 }
 
 // Line is one row of a provider's settlement file.

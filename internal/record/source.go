@@ -20,6 +20,10 @@ type Source struct {
 	// Version is the S3 version id, if the bucket keeps versions.
 	Version string `json:"version,omitempty"`
 	SQL     string `json:"sql,omitempty"`
+	// Reading digests the settings under which a nightly run read the source.
+	Reading string `json:"reading,omitempty"`
+	// Through is the time up to which a lagging replica had the books. It is zero if they were current.
+	Through Time `json:"through,omitzero"`
 	// Columns lists the optional columns of the books that the source has, by their standard names.
 	Columns []string `json:"columns,omitempty"`
 	// Read is the reader's own count of the records that it passed on.

@@ -84,6 +84,10 @@ type Finding struct {
 	// Hint offers a near match, which is never more than a guess.
 	Hint     string
 	Evidence []Evidence
+	// Records names the records at fault, in order, in a form that lasts from run to run.
+	Records []string
+	// Case is nil unless the finding comes from the stored history.
+	Case *Case
 }
 
 // Evidence is one record behind a finding.

@@ -39,6 +39,8 @@ type Result struct {
 	// Settings are those in force, defaults included, without secrets.
 	Settings []Setting
 	Version  string
+	// Run is nil unless the result comes from the stored history.
+	Run *Run
 }
 
 // Account says what is known about one provider account.

@@ -24,6 +24,7 @@ const (
 	KeyReused            Rule = "key_reused"
 	PostingMismatch      Rule = "posting_mismatch"
 	UnbalancedJournal    Rule = "unbalanced_journal"
+	AlteredPosting       Rule = "altered_posting"
 	MissingFile          Rule = "missing_file"
 	UnreadableFile       Rule = "unreadable_file"
 	UnbalancedFile       Rule = "unbalanced_file"
@@ -71,6 +72,7 @@ var catalogue = []ruleFacts{
 	{KeyReused, Other, Medium},
 	{PostingMismatch, Other, Medium},
 	{UnbalancedJournal, Other, Medium},
+	{AlteredPosting, Other, High},
 	{MissingFile, Other, High},
 	{UnreadableFile, Other, High},
 	{UnbalancedFile, Other, High},
@@ -167,6 +169,7 @@ const (
 	UnpostedPayout      Cause = "payout"
 	UnpostedChargeback  Cause = "chargeback"
 	Legs                Cause = "legs"
+	Vanished            Cause = "vanished"
 
 	Gap          Cause = "gap"
 	Late         Cause = "late"

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"net/url"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -70,14 +71,17 @@ func Parse(text []byte, path string) (*Settings, error) {
 }
 
 type fileYAML struct {
-	Timezone        scalar `yaml:"timezone"`
-	Since           scalar `yaml:"since"`
-	AsOf            scalar `yaml:"as_of"`
-	Grace           scalar `yaml:"grace"`
-	LookalikeWindow scalar `yaml:"lookalike_window"`
-	Reports         scalar `yaml:"reports"`
-	State           scalar `yaml:"state"`
-	Database        scalar `yaml:"database"`
+	Timezone        scalar       `yaml:"timezone"`
+	Since           scalar       `yaml:"since"`
+	AsOf            scalar       `yaml:"as_of"`
+	Grace           scalar       `yaml:"grace"`
+	LookalikeWindow scalar       `yaml:"lookalike_window"`
+	Reports         scalar       `yaml:"reports"`
+	State           scalar       `yaml:"state"`
+	Database        scalar       `yaml:"database"`
+	Archive         scalar       `yaml:"archive"`
+	Schedule        scheduleYAML `yaml:"schedule"`
+	Notify          notifyYAML   `yaml:"notify"`
 	S3              struct {
 		Endpoint scalar `yaml:"endpoint"`
 		Region   scalar `yaml:"region"`
@@ -99,6 +103,8 @@ func (r *reader) settings(f *fileYAML) *Settings {
 		r.fail(f.State, "state must be a folder. To keep the state elsewhere, set database.")
 	}
 	s.Database = Secret(r.text(f.Database))
+	s.Archive = r.place(f.Archive, path.Join(s.State.Path, "archive")+"/")
+	s.Schedule, s.Notify = r.schedule(&f.Schedule), r.notify(&f.Notify)
 	s.S3 = S3{r.address("s3.endpoint", f.S3.Endpoint), r.text(f.S3.Region), r.timeout("s3.timeout", f.S3.Timeout)}
 	if len(f.Accounts) == 0 {
 		r.fail(scalar{}, "no accounts. Add one for each provider account, with its format and files.")
@@ -168,6 +174,7 @@ type booksYAML struct {
 	Postgres         scalar            `yaml:"postgres"`
 	Queries          map[string]scalar `yaml:"queries"`
 	StatementTimeout scalar            `yaml:"statement_timeout"`
+	Window           scalar            `yaml:"window"`
 	Units            scalar            `yaml:"units"`
 	Exponents        map[string]scalar `yaml:"exponents"`
 	Spelling         spellingYAML      `yaml:",inline"`
@@ -178,6 +185,7 @@ func (r *reader) books(f *booksYAML, zone *time.Location) Books {
 		Files:            r.place(f.Files, ""),
 		Postgres:         Secret(r.text(f.Postgres)),
 		StatementTimeout: r.timeout("statement_timeout", f.StatementTimeout),
+		Window:           r.duration("window", f.Window, 3*day),
 		MinorUnits:       oneOf(r, "units", f.Units, "major", "minor") == "minor",
 		Spelling:         r.spelling(&f.Spelling, zone),
 		Queries:          map[record.Input]string{},

@@ -27,7 +27,11 @@ type Settings struct {
 	// State is the folder of the private database, which is used unless Database is set.
 	State    Place
 	Database Secret
+	// Archive keeps every file that a run takes in. Default: archive/ under State.
+	Archive  Place
 	S3       S3
+	Schedule Schedule
+	Notify   Notify
 	// Accounts are in order of name.
 	Accounts []Account
 	Books    Books
@@ -129,6 +133,8 @@ type Books struct {
 	Queries map[record.Input]string
 	// StatementTimeout bounds each query. Default 10 minutes.
 	StatementTimeout time.Duration
+	// Window is how far back a run reads from Postgres, besides what it looks up by id. Default 3 days.
+	Window time.Duration
 	// MinorUnits says that amounts are whole numbers of minor units.
 	MinorUnits bool
 	// Exponents overrides ISO 4217 for MinorUnits.

@@ -1,0 +1,148 @@
+// Package store keeps the history in PostgreSQL, in the schema paidonce: runs, sources, records,
+// cases, and what is still to be delivered.
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/paidonce/paidonce/internal/postgres"
+	"github.com/paidonce/paidonce/internal/settings"
+	"github.com/paidonce/paidonce/migrations"
+	"github.com/pressly/goose/v3"
+)
+
+// Store is an open history. It is safe for concurrent use.
+type Store struct {
+	pool *pgxpool.Pool
+	// server is nil unless the database is the private one.
+	server *postgres.Server
+}
+
+// ErrNoHistory says that no run has been made yet.
+var ErrNoHistory = errors.New("there is no stored history yet. Make a run first, with: paidonce run")
+
+// The advisory locks. All are held by transactions, so they work through a pooler and end with a crash.
+const (
+	migrationLock int64 = 0x7061_6964_6f6e_6300 + iota
+	runLock
+	deliveryLock
+)
+
+const connectTimeout = 30 * time.Second
+
+func privateFolder(s *settings.Settings) string {
+	if filepath.IsAbs(s.State.Path) {
+		return filepath.Join(s.State.Path, "database")
+	}
+	return filepath.Join(s.State.Base, s.State.Path, "database")
+}
+
+// Open connects to the database of the settings, or starts the private one, and migrates it.
+// progress is told if PostgreSQL has to be downloaded.
+func Open(ctx context.Context, s *settings.Settings, progress io.Writer) (*Store, error) {
+	if s.Database != "" {
+		return Connect(ctx, s.Database)
+	}
+	server, err := postgres.Start(ctx, privateFolder(s), postgres.Options{Progress: progress})
+	if err != nil {
+		return nil, err
+	}
+	store, err := Connect(ctx, settings.Secret(server.URL()))
+	if err != nil {
+		return nil, errors.Join(err, server.Close())
+	}
+	store.server = server
+	return store, nil
+}
+
+// OpenExisting is Open for commands that only use a history. It returns ErrNoHistory if no run has begun.
+func OpenExisting(ctx context.Context, s *settings.Settings, progress io.Writer) (*Store, error) {
+	if _, err := os.Stat(privateFolder(s)); s.Database == "" && errors.Is(err, fs.ErrNotExist) {
+		return nil, ErrNoHistory
+	}
+	store, err := Open(ctx, s, progress)
+	if err != nil {
+		return nil, err
+	}
+	var begun bool
+	if err = store.pool.QueryRow(ctx, `SELECT EXISTS (SELECT FROM paidonce.run)`).Scan(&begun); err == nil && !begun {
+		err = ErrNoHistory
+	}
+	if err != nil {
+		return nil, errors.Join(err, store.Close())
+	}
+	return store, nil
+}
+
+// Connect opens the history in a running database, and migrates it.
+func Connect(ctx context.Context, address settings.Secret) (*Store, error) {
+	config, err := pgxpool.ParseConfig(string(address))
+	if err != nil {
+		// The library's message quotes the address.
+		return nil, errors.New("the database setting is not a PostgreSQL address. Write it as postgres://user:password@host/name.")
+	}
+	if config.ConnConfig.ConnectTimeout == 0 {
+		config.ConnConfig.ConnectTimeout = connectTimeout
+	}
+	config.MaxConns = max(config.MaxConns, 4)
+	config.ConnConfig.RuntimeParams["application_name"] = "paidonce"
+	pool, err := pgxpool.NewWithConfig(ctx, config)
+	if err != nil {
+		return nil, err
+	}
+	store := &Store{pool: pool}
+	if err := store.migrate(ctx); err != nil {
+		pool.Close()
+		return nil, fmt.Errorf("the history's database: %w", err)
+	}
+	return store, nil
+}
+
+func (s *Store) migrate(ctx context.Context) error {
+	db := stdlib.OpenDBFromPool(s.pool)
+	defer func() { _ = db.Close() }()
+	provider, err := goose.NewProvider(goose.DialectPostgres, db, migrations.Files, goose.WithTableName("paidonce.migration"))
+	if err != nil {
+		return err
+	}
+	return pgx.BeginFunc(ctx, s.pool, func(lock pgx.Tx) error {
+		var exists bool
+		err := lock.QueryRow(ctx, `SELECT to_regnamespace('paidonce') IS NOT NULL FROM pg_advisory_xact_lock($1)`, migrationLock).Scan(&exists)
+		// A role may own the schema without the right to create one.
+		if err == nil && !exists {
+			_, err = s.pool.Exec(ctx, `CREATE SCHEMA IF NOT EXISTS paidonce`)
+		}
+		if err != nil {
+			return err
+		}
+		stored, known, err := provider.GetVersions(ctx)
+		switch {
+		case err != nil:
+			return err
+		case stored > known:
+			return fmt.Errorf("a newer paidonce has brought it to version %d, and this one knows only version %d. Upgrade paidonce.", stored, known)
+		case stored < known:
+			_, err = provider.Up(ctx)
+		}
+		return err
+	})
+}
+
+// Close also stops the private server, unless another command is using it.
+func (s *Store) Close() error {
+	s.pool.Close()
+	if s.server == nil {
+		return nil
+	}
+	return s.server.Close()
+}
