@@ -33,12 +33,7 @@ func sourcesSheet(r *result.Result) sheet.Sheet {
 		table.LastSpans = 6
 		list.Tables = append(list.Tables, table.Under(heading))
 	}
-	notRun := each(r.NotRun, func(n result.NotRun) fact {
-		if n.Account != "" {
-			return fact{n.Check + " on " + n.Account, n.Why}
-		}
-		return fact{n.Check, n.Why}
-	})
+	notRun := each(r.NotRun, func(n result.NotRun) fact { return fact{checkName(n), n.Why} })
 	if len(notRun) == 0 {
 		notRun = []fact{{"none", "Every check ran."}}
 	}

@@ -8,25 +8,23 @@ import (
 )
 
 const (
-	// chartRows has room for the title, and a bar for every outcome.
-	chartRows = 2 + int(result.Outcomes)
-	mostBars  = 8
+	mostBars = 8
+	// chartTrim is how many rows a chart needs besides one for each bar.
+	chartTrim = 3
 )
 
-func (s *summary) drawCharts(row int) int {
+func (s *summary) drawCharts(row int) (next int) {
 	charts := []sheet.BarChart{s.rulesChart(), s.outcomesChart()}
-	charts = slices.DeleteFunc(charts, func(c sheet.BarChart) bool { return len(c.Bars) == 0 })
-	if len(charts) == 0 {
-		return row
-	}
-	for i, chart := range charts {
-		chart.Row, chart.Rows, chart.Column, chart.Columns = row, chartRows, 0, leftColumns
+	next = row
+	for i, chart := range slices.DeleteFunc(charts, func(c sheet.BarChart) bool { return len(c.Bars) == 0 }) {
+		chart.Row, chart.Rows, chart.Column, chart.Columns = row, len(chart.Bars)+chartTrim, 0, leftColumns
 		if i > 0 {
 			chart.Column, chart.Columns = rightStart, rightColumns
 		}
 		s.Chart(chart)
+		next = max(next, row+chart.Rows)
 	}
-	return row + chartRows
+	return next
 }
 
 func (s *summary) rulesChart() sheet.BarChart {

@@ -15,6 +15,7 @@ const (
 	terminalFaults     = 3
 	terminalAccounts   = 5
 	terminalCurrencies = 3
+	terminalChecks     = 3
 	terminalFindings   = 3
 	terminalSentence   = 400
 )
@@ -42,6 +43,9 @@ func Terminal(w io.Writer, r *result.Result) error {
 	s.faults("Waived", inputFaults(r, result.Accepted))
 	for _, sentence := range whyNotJudged(r) {
 		s.line("  " + sentence)
+	}
+	if len(r.NotRun) > 0 {
+		s.line("  Checks that did not run: " + listed(each(r.NotRun, checkName), terminalChecks) + ".")
 	}
 	s.reach(r)
 	s.families(r)

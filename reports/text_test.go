@@ -27,7 +27,7 @@ func TestTerminal(t *testing.T) {
 	mustHave(t, written(t, Terminal, example()), `FINDINGS: 6 open findings in 1,234 payments. Not judged: 2 waiting, 1 in grace, 1 before since, 1 out of scope, 1 accepted.
   Waiting: in transit (2); in grace: not in the books yet (1).
   Since: judging starts at 2026-09-01 00:00 for stripe (by default).
-`, `
+`, "  Checks that did not run: ledger rules.\n", `
   stripe  2026-09-09 23:00  1 file
 `, `
   Duplicated effects  4  1,250.30 USD, 3,000 JPY; suspected 7.00 USD
@@ -60,7 +60,7 @@ func TestCompleteIsSuggestedOnlyWhereItWouldJudgeMore(t *testing.T) {
 		"in transit":       {waits: inTransit, want: true},
 		"default since":    {defaultSince: true, want: true},
 		"explicit since":   {},
-		"a bad file":       {waits: []result.Wait{{Reason: result.FileBad}}},
+		"a bad file":       {waits: append(inTransit, result.Wait{Reason: result.FileBad})},
 		"already complete": {waits: inTransit, complete: true},
 	} {
 		r := example()

@@ -157,7 +157,8 @@ func heldBySince(r *result.Result) (accounts []result.Account) {
 
 // completeWouldJudge reports whether --complete is worth suggesting. It is no remedy for a damaged file.
 func completeWouldJudge(r *result.Result) bool {
-	return !r.Complete &&
-		(slices.ContainsFunc(r.Waiting, func(w result.Wait) bool { return w.Reason != result.FileBad }) ||
-			slices.ContainsFunc(heldBySince(r), func(a result.Account) bool { return a.DefaultSince }))
+	if r.Complete || slices.ContainsFunc(r.Waiting, func(w result.Wait) bool { return w.Reason == result.FileBad }) {
+		return false
+	}
+	return len(r.Waiting) > 0 || slices.ContainsFunc(heldBySince(r), func(a result.Account) bool { return a.DefaultSince })
 }

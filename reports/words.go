@@ -75,6 +75,13 @@ func decimal(m money.Money) string {
 	return m.Decimal()
 }
 
+func checkName(n result.NotRun) string {
+	if n.Account == "" {
+		return n.Check
+	}
+	return n.Check + " on " + n.Account
+}
+
 // inputName is the name of an input for people.
 func inputName(input record.Input) string {
 	name := strings.ReplaceAll(input.String(), "_", " ")
