@@ -32,7 +32,7 @@ const (
 	IgnoreIfAbsent       // the store overwrites in spite of If-None-Match
 )
 
-// Always, as a number of times, makes a fault last.
+// Always is the number of times that makes a fault last.
 const Always = -1
 
 // Request is one request that reached the server. The Key of a listing is empty.
