@@ -11,45 +11,73 @@ import (
 // conclusion is the third stage.
 type conclusion struct {
 	*links
-	judge    judge
-	tally    tally
-	totals   Totals
-	findings []*result.Finding
-	waits    []result.Wait
+	judge     judge
+	surveyors []surveyor
+	tally     tally
+	// surveyed is the tally before anything that spans payments was applied, and totals is after.
+	surveyed, totals Totals
+	findings         []*result.Finding
+	waits            []result.Wait
+	// restless lists the payments that a later run must look at again, even if nothing arrives for them.
+	restless []uint32
 }
 
-func conclude(l *links, surveyors []surveyor) *result.Result {
-	c := &conclusion{links: l, judge: judge{horizon: l.horizon}}
-	var keys, purchases []*mentions
-	var again []uint32
-	for i := range surveyors {
-		s := &surveyors[i]
-		c.tally.add(s.tally.totals())
-		keys, purchases, again = append(keys, &s.keys), append(purchases, &s.purchases), append(again, s.unsettled...)
+// conclude judges the linked payments. carried is the survey of those that are not among them.
+func conclude(l *links, carried Totals) *conclusion {
+	c := &conclusion{links: l, judge: judge{horizon: l.horizon}, surveyors: survey(l)}
+	sameDay := c.meet(func(s *surveyor) *mentions { return &s.purchases })
+	if c.findPlaceholderCustomers(sameDay) {
+		return conclude(l, carried)
 	}
-	again = append(again, paymentsIn(groupMentions(purchases))...)
-	slices.Sort(again)
-	again = slices.Compact(again)
-	for i := range surveyors {
-		for _, w := range surveyors[i].waits {
+	c.tally.add(carried)
+	for i := range c.surveyors {
+		c.tally.add(c.surveyors[i].tally.totals())
+	}
+	c.surveyed = c.tally.totals()
+	again := sortedSet(c.gather(func(s *surveyor) []uint32 { return s.unsettled }), c.alikeAmong(sameDay))
+	for i := range c.surveyors {
+		for _, w := range c.surveyors[i].waits {
 			if _, found := slices.BinarySearch(again, w.payment); !found {
 				c.waits = append(c.waits, w.Wait)
 			}
 		}
+		c.surveyors[i].waits = nil
 	}
 
-	c.totals = c.tally.totals()
 	open := c.reopen(again)
 	c.reportFiles()
 	c.reportGaps(open.overdue)
 	c.reportStaleness(open.orphans)
 	c.findLookalikes(open.purchases)
 	blamed := c.rejudge(again)
-	c.reportReusedKeys(groupMentions(keys), blamed)
+	c.reportReusedKeys(c.meet(func(s *surveyor) *mentions { return &s.keys }), blamed)
 	c.totals = c.tally.totals()
 	c.reportPlaceholders()
 	c.refuseEmptyAllClear()
-	return c.result()
+	return c
+}
+
+// meet groups one kind of the surveyors' mentions.
+func (c *conclusion) meet(kind func(*surveyor) *mentions) *groups {
+	all := make([]*mentions, len(c.surveyors))
+	for i := range c.surveyors {
+		all[i] = kind(&c.surveyors[i])
+	}
+	return groupMentions(all)
+}
+
+// gather joins one of the surveyors' lists of payments.
+func (c *conclusion) gather(list func(*surveyor) []uint32) (payments []uint32) {
+	for i := range c.surveyors {
+		payments = append(payments, list(&c.surveyors[i])...)
+	}
+	return payments
+}
+
+func sortedSet(lists ...[]uint32) []uint32 {
+	all := slices.Concat(lists...)
+	slices.Sort(all)
+	return slices.Compact(all)
 }
 
 // paymentsIn lists the payments of every group.
@@ -75,6 +103,9 @@ func (c *conclusion) reopen(payments []uint32) (open openQuestions) {
 	for _, p := range payments {
 		j.open(c.links, p)
 		c.tally.count(j, countOut)
+		if slices.ContainsFunc(j.faults, func(f fault) bool { return !f.cleared }) || j.hasUnclassified() {
+			c.restless = append(c.restless, p)
+		}
 		open.purchases = j.purchases(open.purchases, p)
 		for i := range j.faults {
 			f := &j.faults[i]
@@ -105,7 +136,7 @@ func (c *conclusion) rejudge(payments []uint32) (blamed map[accountKey]bool) {
 		near.note(j)
 		for _, f := range j.findings() {
 			if f.Cause == result.Lookalike {
-				c.addTwins(f, j, &other)
+				c.addTwins(f, p, &other)
 			}
 			c.findings = append(c.findings, f)
 		}
@@ -122,6 +153,9 @@ func (c *conclusion) report(a *account, about string, f *result.Finding) bool {
 	}
 	f.Account, f.Status = a.name(), result.Open
 	f.ID = findingID(f.Rule, f.Account, about)
+	if facts, found := c.accepted[f.ID]; found && facts == f.Facts() {
+		f.Status = result.Accepted
+	}
 	c.findings = append(c.findings, f)
 	return true
 }

@@ -29,6 +29,9 @@ func (j *judge) refs() []string {
 	for i := range j.Entries {
 		refs = append(refs, j.Entries[i].JournalID, j.Entries[i].SourceRef)
 	}
+	for _, r := range j.altered {
+		refs = append(refs, r.JournalID)
+	}
 	return distinct(refs)
 }
 
@@ -44,10 +47,16 @@ func distinct(ids []string) []string {
 
 // evidence lists the payment's records in order of time.
 func (j *judge) evidence(atFault func(*item) bool) []result.Evidence {
+	return j.evidenceFrom(0, atFault)
+}
+
+// evidenceFrom is evidence for the sources from first on.
+func (j *judge) evidenceFrom(first record.SourceID, atFault func(*item) bool) []result.Evidence {
 	list := make([]result.Evidence, 0, j.Len())
 	add := func(origin record.Origin, e result.Evidence) {
-		e.Source, e.Row = j.sourceName(origin.Source), origin.Row
-		list = append(list, e)
+		if e.Source, e.Row = j.sourceName(origin.Source), origin.Row; origin.Source >= first {
+			list = append(list, e)
+		}
 	}
 	for i := range j.intents {
 		r := &j.intents[i]
@@ -76,12 +85,19 @@ func (j *judge) evidence(atFault func(*item) bool) []result.Evidence {
 	for i := range j.journals {
 		for k := range j.journals[i].legs {
 			r := &j.journals[i].legs[k]
-			add(r.Origin, result.Evidence{Input: record.Entries, ID: r.ID, At: r.At, Account: r.LedgerAccount, Amount: r.Amount,
-				AtFault: atFault(&j.journals[i].item), What: "ledger entry", Detail: labelled("journal ", r.JournalID, "for ", r.SourceRef, "event ", r.EventID)})
+			add(r.Origin, entryEvidence(r, "ledger entry", atFault(&j.journals[i].item)))
 		}
+	}
+	for _, r := range j.altered {
+		add(r.Origin, entryEvidence(r, "ledger entry, as first posted", true))
 	}
 	slices.SortStableFunc(list, func(a, b result.Evidence) int { return cmp.Compare(a.At, b.At) })
 	return list
+}
+
+func entryEvidence(r *record.Entry, what string, atFault bool) result.Evidence {
+	return result.Evidence{Input: record.Entries, ID: r.ID, At: r.At, Account: r.LedgerAccount, Amount: r.Amount, AtFault: atFault,
+		What: what, Detail: labelled("journal ", r.JournalID, "for ", r.SourceRef, "event ", r.EventID)}
 }
 
 func lineEvidence(r *record.Line, how string, atFault bool) result.Evidence {

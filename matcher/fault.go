@@ -37,6 +37,16 @@ func (j *judge) raise(f fault, culprits ...*item) {
 	j.faults = append(j.faults, f)
 }
 
+// recordName is a record's natural id. A journal stands for its entries.
+type recordName struct {
+	input record.Input
+	id    string
+}
+
+func (it *item) name() recordName { return recordName{it.input, it.id} }
+
+func (n recordName) String() string { return n.input.String() + ":" + n.id }
+
 // findingID hashes what a finding is about, and nothing that can change while it stays the same problem.
 func findingID(rule result.Rule, account, about string) string {
 	sum := sha256.Sum256([]byte(string(rule) + "\x00" + account + "\x00" + about))
@@ -91,6 +101,7 @@ func (j *judge) finding(faults []fault) *result.Finding {
 		var last record.Time
 		for _, it := range each.culprits {
 			atFault[it], last = true, max(last, it.at)
+			f.Records = append(f.Records, it.name().String())
 		}
 		f.At, f.Deadline = min(cmp.Or(f.At, last), last), cmp.Or(f.Deadline, each.deadline)
 		f.Subjects = append(f.Subjects, each.culprits[0].id)
@@ -108,7 +119,8 @@ func (j *judge) finding(faults []fault) *result.Finding {
 		}
 	}
 	f.Action = strings.Join(actions, " ")
-	f.ID = findingID(f.Rule, earliest.account.name(), earliest.input.String()+"\x00"+earliest.id)
+	slices.Sort(f.Records)
+	f.ID, f.Records = findingID(f.Rule, earliest.account.name(), earliest.name().String()), slices.Compact(f.Records)
 	f.Evidence = j.evidence(func(it *item) bool { return atFault[it] })
 	return f
 }

@@ -46,9 +46,9 @@ func (c *conclusion) reportProblems(a *account, source *record.Source) {
 	c.reportBadFile(a, path.Base(source.Name)+"\x00"+source.SHA256, f)
 }
 
-// reportBadFile also keeps the account's unsettled attempts waiting.
+// reportBadFile also keeps the account's unsettled attempts waiting, unless the finding was accepted.
 func (c *conclusion) reportBadFile(a *account, about string, f *result.Finding) {
-	if c.report(a, about, f) {
+	if c.report(a, about, f) && f.Status == result.Open {
 		a.badFile = true
 	}
 }
@@ -78,7 +78,7 @@ func (a *account) declaredBatches() map[string]declaredBatch {
 
 func (c *conclusion) reportUnbalancedBatches(a *account) {
 	batches := a.declaredBatches()
-	for tallies := range runs(c.totals.Batches, func(x, y *result.BatchTally) bool { return x.Account == y.Account && x.Batch == y.Batch }) {
+	for tallies := range runs(c.surveyed.Batches, func(x, y *result.BatchTally) bool { return x.Account == y.Account && x.Batch == y.Batch }) {
 		b := batches[tallies[0].Batch]
 		if tallies[0].Account != a.Name || b.Balance == "" || a.Batches[b.Name].Lines.To < a.since {
 			continue
@@ -123,7 +123,7 @@ func (u *unclassifiedLines) add(j *judge) {
 	key := accountKey{l.account, l.Type}
 	t := cmp.Or((*u)[key], &unclassifiedType{})
 	t.net, t.evidence = t.net.Add(l.Net()), append(t.evidence, j.evidence(func(*item) bool { return true })...)
-	*u, l.outcome, j.provisional = put(*u, key, t), result.InFinding, true
+	*u, l.outcome = put(*u, key, t), result.InFinding
 }
 
 func (u unclassifiedLines) report(c *conclusion) {

@@ -26,6 +26,10 @@ type horizon struct {
 	chart        map[string]ledgerAccount
 	hasLedger    bool
 	placeholders map[Placeholder]bool
+	booksThrough record.Time
+	// accepted and watching come from the stored cases. Without a history, watching is nil.
+	accepted map[string]string
+	watching map[recordName]bool
 	// earliestSince applies to records that belong to no account.
 	earliestSince record.Time
 
@@ -70,7 +74,7 @@ func (a *account) name() string {
 
 func newHorizon(in *Input) *horizon {
 	h := &horizon{
-		settings: in.Settings, asOf: in.AsOf, complete: in.Complete,
+		settings: in.Settings, asOf: in.AsOf, complete: in.Complete, booksThrough: in.BooksThrough,
 		sources: map[record.SourceID]*record.Source{}, named: map[string]*account{}, placeholders: map[Placeholder]bool{},
 	}
 	for i := range in.Settings.Accounts {
@@ -185,7 +189,9 @@ func (a *account) flaw(currency money.Currency, s record.Span) result.Reason {
 
 // booksLack reports whether the books are too stale to hold something that happened then.
 func (h *horizon) booksLack(a *account, at record.Time) bool {
-	return !h.complete && (a != nil && a.unbooked() || h.booksBehind && at > h.coverage.LastAttempt)
+	recordedBy := at.Add(h.settings.Grace)
+	lagging := h.booksThrough != 0 && h.booksThrough < recordedBy && recordedBy <= h.asOf
+	return !h.complete && (lagging || a != nil && a.unbooked() || h.booksBehind && at > h.coverage.LastAttempt)
 }
 
 // unbooked reports whether the account has payment lines and no attempts.

@@ -24,6 +24,8 @@ type judge struct {
 	faults  []fault
 	waits   []result.Wait
 	blanked []PlaceholderUse
+	// altered holds the first versions of the entries that changed or vanished.
+	altered []*record.Entry
 	// provisional says that the passing of time could change the judgement.
 	provisional bool
 
@@ -109,6 +111,7 @@ func (l *line) returnedInFull() bool { return l.lastReturn != nil && l.kept().Am
 // examine judges the payment that j holds.
 func (j *judge) examine() {
 	j.faults, j.waits, j.blanked, j.provisional = j.faults[:0], j.waits[:0], j.blanked[:0], j.later.Len() > 0
+	j.altered = j.altered[:0]
 	j.blankPlaceholders()
 	j.arrange()
 	j.netReversals()
@@ -120,14 +123,15 @@ func (j *judge) examine() {
 	if j.whollyBeforeSince() {
 		j.faults = j.faults[:0]
 		j.eachItem(func(it *item) { it.setAside(result.BeforeSince) })
-		return
+	} else {
+		j.findDuplicates()
+		j.findOrphans()
+		j.findMissing()
+		j.findAmountMismatches()
+		j.checkLedger()
+		j.findRestatedLines()
 	}
-	j.findDuplicates()
-	j.findOrphans()
-	j.findMissing()
-	j.findAmountMismatches()
-	j.checkLedger()
-	j.findRestatedLines()
+	j.findAlteredEntries()
 	j.settleOutcomes()
 }
 

@@ -69,10 +69,8 @@ func (j *judge) noteBlamedKeys(blamed map[accountKey]bool) {
 
 // reportReusedKeys raises one finding for each key that was sent with different requests.
 func (c *conclusion) reportReusedKeys(shared *groups, blamed map[accountKey]bool) {
-	payments := paymentsIn(shared)
-	slices.Sort(payments)
 	var uses []keyUse
-	for _, p := range slices.Compact(payments) {
+	for _, p := range sortedSet(paymentsIn(shared)) {
 		c.judge.open(c.links, p)
 		c.judge.eachKeyUse(func(a *attempt, key, requestHash string) {
 			uses = append(uses, keyUse{accountKey{a.account, key}, p, a.at, a.id, a.IntentID, a.Operation, a.Amount, requestHash, c.judge.order()})
@@ -131,13 +129,14 @@ const mostDossiers = 20
 func (c *conclusion) addKeyEvidence(f *result.Finding, uses []keyUse) {
 	attempts, added := map[string]bool{}, map[uint32]bool{}
 	for _, u := range uses {
-		attempts[u.attempt] = true
+		attempts[u.attempt], f.Records = true, append(f.Records, recordName{record.Attempts, u.attempt}.String())
 	}
+	f.Records = distinct(f.Records)
 	for _, u := range uses {
 		if added[u.payment] {
 			continue
 		}
-		added[u.payment] = true
+		added[u.payment], c.restless = true, append(c.restless, u.payment)
 		c.judge.open(c.links, u.payment)
 		f.Refs = append(f.Refs, c.judge.refs()...)
 		for _, e := range c.judge.evidence(func(it *item) bool { return it.input == record.Attempts && attempts[it.id] }) {

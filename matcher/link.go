@@ -54,6 +54,7 @@ func link(h *horizon, blocks []record.Block) (*links, error) {
 	for i := range scanners {
 		h.coverage.merge(&scanners[i].coverage)
 	}
+	h.settle()
 	g := groupMentions(seen)
 	if err := l.markRepeats(g); err != nil {
 		return nil, err
@@ -197,19 +198,12 @@ func (l *links) packed(row uint32) []byte {
 func (l *links) look(row uint32) glimpse {
 	r := &l.scratch
 	r.Reset()
-	input, length := r.UnpackOne(l.packed(row))
-	g := glimpse{input: input, content: record.Content(l.packed(row)[:length])}
-	switch input {
-	case record.Intents:
-		g.Origin, g.at, g.id, g.amount = r.Intents[0].Origin, r.Intents[0].At, r.Intents[0].ID, r.Intents[0].Amount
-	case record.Attempts:
-		g.Origin, g.at, g.id, g.amount = r.Attempts[0].Origin, r.Attempts[0].At, r.Attempts[0].ID, r.Attempts[0].Amount
-	case record.Sendings:
-		g.Origin, g.at, g.id = r.Sendings[0].Origin, r.Sendings[0].At, r.Sendings[0].AttemptID
-	case record.Entries:
-		g.Origin, g.at, g.id = r.Entries[0].Origin, r.Entries[0].At, r.Entries[0].ID
-	case record.Lines:
-		g.Origin, g.at, g.id, g.amount = r.Lines[0].Origin, r.Lines[0].At, r.Lines[0].Identity, r.Lines[0].Amount
+	_, length := r.UnpackOne(l.packed(row))
+	g := glimpse{Head: record.HeadOf(l.packed(row)), id: r.ID(), amount: r.Value(), content: record.Content(l.packed(row)[:length])}
+	if g.Input == record.Lines {
+		g.amount = r.Lines[0].Amount
+	} else if g.Input == record.Sendings {
+		g.id = r.Sendings[0].AttemptID
 	}
 	return g
 }

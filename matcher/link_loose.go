@@ -20,9 +20,7 @@ const (
 
 // glimpse is what linking needs to know of any row.
 type glimpse struct {
-	record.Origin
-	input   record.Input
-	at      record.Time
+	record.Head
 	id      string
 	amount  money.Money
 	content []byte
@@ -124,8 +122,8 @@ type choice struct {
 func bestChoice(seeker glimpse, choices []choice) uint32 {
 	return slices.MinFunc(choices, func(a, b choice) int {
 		return cmp.Or(
-			trueFirst(a.amount == seeker.amount && seeker.input == record.Lines, b.amount == seeker.amount && seeker.input == record.Lines),
-			cmp.Compare(apart(a.at, seeker.at), apart(b.at, seeker.at)),
+			trueFirst(a.amount == seeker.amount && seeker.Input == record.Lines, b.amount == seeker.amount && seeker.Input == record.Lines),
+			cmp.Compare(apart(a.At, seeker.At), apart(b.At, seeker.At)),
 			cmp.Compare(a.role, b.role),
 			cmp.Compare(a.id, b.id),
 			cmp.Compare(a.account, b.account),

@@ -57,7 +57,7 @@ func (l *links) keepLast(versions []choice, clashes []clash) []clash {
 		}
 		l.flags[old.row] |= isRepeat
 		l.join(old.row, next.row)
-		if old.Source == next.Source && old.input != record.Lines && !bytes.Equal(old.content, next.content) {
+		if old.Source == next.Source && old.Input != record.Lines && !bytes.Equal(old.content, next.content) {
 			clashes = append(clashes, clash{l.sourceName(old.Source), old.id, min(old.Row, next.Row), max(old.Row, next.Row)})
 		}
 	}

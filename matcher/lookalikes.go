@@ -2,7 +2,6 @@ package matcher
 
 import (
 	"cmp"
-	"encoding/binary"
 	"slices"
 	"time"
 
@@ -50,29 +49,40 @@ const oneDay = 24 * time.Hour
 
 func dayNumber(t record.Time) int64 { return int64(t) / oneDay.Microseconds() }
 
-// eachCustomerDay visits the keys by which an intent has neighbours: its customer on its own day
-// and, near midnight, on the next. The key lasts only for the visit.
-func (h *horizon) eachCustomerDay(r *record.Intent, buffer []byte, visit func(key []byte)) {
-	for day := dayNumber(r.At); day <= dayNumber(r.At.Add(h.settings.LookalikeWindow)); day++ {
-		visit(binary.BigEndian.AppendUint32(append(buffer[:0], r.CustomerRef...), uint32(day)))
-	}
-}
-
-// mentionPurchases makes payments meet that one customer made on one day.
+// mentionPurchases makes payments meet that one customer made on one day or, near midnight, on
+// the next. In place of an account, each mention carries a hash of the amount.
 func (j *judge) mentionPurchases(ms *mentions, p uint32) {
-	var buffer [64]byte
 	for i := range j.lines {
 		if l := &j.lines[i]; l.isPurchase() {
-			j.eachCustomerDay(l.attempt.intent.Intent, buffer[:], func(key []byte) { ms.add(string(key), asOrderRef, 0, p) })
+			in := l.attempt.intent
+			_, amount := l.amount.Amount.Bits()
+			for day := dayNumber(in.at); day <= dayNumber(in.at.Add(j.settings.LookalikeWindow)); day++ {
+				ms.addSalted(in.CustomerRef, uint64(day), asOrderRef, uint16(amount*0x9e3779b97f4a7c15>>48), p)
+			}
 		}
 	}
 }
 
+// alikeAmong lists the payments that share a customer, a day and probably an amount with another.
+func (c *conclusion) alikeAmong(sameDay *groups) (payments []uint32) {
+	for group := range sameDay.all {
+		for sameAmount := range byAccount(group) {
+			for _, m := range sameAmount {
+				if len(sameAmount) > 1 {
+					payments = append(payments, m.row)
+				}
+			}
+		}
+	}
+	return payments
+}
+
 // findLookalikes pairs purchases across payments, for the judge to raise.
 func (c *conclusion) findLookalikes(all []purchase) {
-	c.findPlaceholderCustomers(all)
 	window := c.settings.LookalikeWindow
-	all = slices.DeleteFunc(all, func(p purchase) bool { return window == 0 || c.isPlaceholder(customerRefColumn, p.customer) })
+	if window == 0 {
+		return
+	}
 	alike := func(a, b *purchase) int {
 		return cmp.Or(cmp.Compare(a.customer, b.customer), cmp.Compare(a.kind, b.kind), a.amount.Currency.Cmp(b.amount.Currency), a.amount.Amount.Cmp(b.amount.Amount))
 	}
@@ -92,19 +102,32 @@ func (c *conclusion) findLookalikes(all []purchase) {
 	}
 }
 
-// findPlaceholderCustomers notes customers with more purchases in one day than a person makes.
-func (c *conclusion) findPlaceholderCustomers(all []purchase) {
+// findPlaceholderCustomers notes customers with more purchases in one day than a person makes,
+// and reports whether there were any.
+func (c *conclusion) findPlaceholderCustomers(sameDay *groups) (found bool) {
 	type customerDay struct {
 		customer string
 		day      int64
 	}
-	counts := map[customerDay]int{}
-	for i := range all {
-		key := customerDay{all[i].customer, dayNumber(all[i].ordered)}
-		if counts[key]++; counts[key] > placeholderThreshold {
-			c.placeholders[Placeholder{customerRefColumn, key.customer}] = true
+	var crowded []uint32
+	for group := range sameDay.all {
+		for _, m := range group {
+			if len(group) > placeholderThreshold {
+				crowded = append(crowded, m.row)
+			}
 		}
 	}
+	counts := map[customerDay]int{}
+	for _, number := range sortedSet(crowded) {
+		c.judge.open(c.links, number)
+		for _, p := range c.judge.purchases(nil, number) {
+			key := customerDay{p.customer, dayNumber(p.ordered)}
+			if counts[key]++; counts[key] > placeholderThreshold {
+				c.placeholders[Placeholder{customerRefColumn, p.customer}], found = true, true
+			}
+		}
+	}
+	return found
 }
 
 func (j *judge) raiseLookalikes() {
@@ -126,11 +149,11 @@ func (j *judge) raiseLookalikes() {
 }
 
 // addTwins gives a lookalike finding the ids and records of the payments that it looks like.
-func (c *conclusion) addTwins(f *result.Finding, j, other *judge) {
-	added := map[uint32]bool{}
+func (c *conclusion) addTwins(f *result.Finding, p uint32, other *judge) {
+	j, added := &c.judge, map[uint32]bool{}
 	for i := range j.Lines {
 		if t, found := c.twins[keyOf(&j.Lines[i])]; found && !added[t.payment] && duplicateRules[t.kind] == f.Rule {
-			added[t.payment] = true
+			added[t.payment], c.restless = true, append(c.restless, p, t.payment)
 			other.open(c.links, t.payment)
 			f.Refs = distinct(slices.Concat(f.Refs, other.refs()))
 			f.Evidence = append(other.evidence(func(*item) bool { return false }), f.Evidence...)

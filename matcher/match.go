@@ -4,6 +4,8 @@
 package matcher
 
 import (
+	"cmp"
+
 	"github.com/paidonce/paidonce/internal/record"
 	"github.com/paidonce/paidonce/internal/result"
 	"github.com/paidonce/paidonce/internal/settings"
@@ -15,6 +17,8 @@ type Input struct {
 	AsOf     record.Time
 	// Complete says that these inputs are all there is, so that nothing waits.
 	Complete bool
+	// BooksThrough is how far a lagging replica had the books, or zero if they were current.
+	BooksThrough record.Time
 	// Sources describes every source that the blocks' records name, and the unusable ones too.
 	Sources []record.Source
 	Blocks  []record.Block
@@ -24,29 +28,30 @@ type Input struct {
 func (in *Input) Add(readings ...record.Reading) {
 	for _, r := range readings {
 		in.Sources, in.Blocks = append(in.Sources, r.Source), append(in.Blocks, r.Blocks...)
+		in.BooksThrough = cmp.Or(in.BooksThrough, r.Source.Through)
 	}
 }
 
 // Match reconciles the input. It fails only if the books contradict themselves.
 func Match(in *Input) (*result.Result, error) {
-	h := newHorizon(in)
-	l, err := link(h, in.Blocks)
+	l, err := link(newHorizon(in), in.Blocks)
 	if err != nil {
 		return nil, err
 	}
-	h.settle()
-	return conclude(l, survey(l)), nil
+	return conclude(l, Totals{}).result(), nil
 }
 
 // surveyor judges payments in one goroutine, as if no file were missing and no payment had a
 // neighbour. That settles nearly all of them, and conclude looks at the rest again.
 type surveyor struct {
 	judge
-	tally     tally
-	unsettled []uint32
-	waits     []paymentWait
-	keys      mentions
-	purchases mentions
+	tally tally
+	// unsettled have faults, provisional may come to have them, incomplete lack part of their
+	// books, and watched hold a record of a stored case.
+	unsettled, provisional, incomplete, watched []uint32
+	waits                                       []paymentWait
+	keys                                        mentions
+	purchases                                   mentions
 }
 
 type paymentWait struct {
@@ -57,16 +62,24 @@ type paymentWait struct {
 // stride is how many payments make one job.
 const stride = 1024
 
-func survey(l *links) []surveyor {
-	surveyors := make([]surveyor, workers())
+// eachPayment visits the payments in parallel. start runs once in each worker.
+func (l *links) eachPayment(start func(worker int) func(payment uint32)) {
 	inParallel((l.payments()+stride-1)/stride, func(worker int) func(int) {
-		s := &surveyors[worker]
-		s.horizon = l.horizon
+		visit := start(worker)
 		return func(job int) {
 			for p := job * stride; p < min((job+1)*stride, l.payments()); p++ {
-				s.survey(l, uint32(p))
+				visit(uint32(p))
 			}
 		}
+	})
+}
+
+func survey(l *links) []surveyor {
+	surveyors := make([]surveyor, workers())
+	l.eachPayment(func(worker int) func(uint32) {
+		s := &surveyors[worker]
+		s.horizon = l.horizon
+		return func(p uint32) { s.survey(l, p) }
 	})
 	return surveyors
 }
@@ -76,6 +89,9 @@ func (s *surveyor) survey(l *links, p uint32) {
 	s.tally.count(&s.judge, countIn)
 	if len(s.faults) > 0 || s.hasUnclassified() {
 		s.unsettled = append(s.unsettled, p)
+	}
+	if s.watching != nil {
+		s.noteForHistory(p)
 	}
 	for _, w := range s.judge.waits {
 		s.waits = append(s.waits, paymentWait{p, w})

@@ -41,10 +41,14 @@ type mentions struct {
 }
 
 func (ms *mentions) add(id string, r role, account uint16, row uint32) {
-	if id == "" {
-		return
+	if id != "" {
+		ms.addSalted(id, 0, r, account, row)
 	}
-	h := xxh3.HashString128Seed(id, hashSeed)
+}
+
+// addSalted notes an id that meets only those with the same salt.
+func (ms *mentions) addSalted(id string, salt uint64, r role, account uint16, row uint32) {
+	h := xxh3.HashString128Seed(id, hashSeed+salt*0x9e3779b97f4a7c15)
 	p := uint8(h.Hi)
 	page := ms.open[p]
 	if len(page) == cap(page) {

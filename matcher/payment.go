@@ -39,6 +39,9 @@ func (l *links) load(number int, p *payment) {
 		}
 		return cmp.Compare(a.ID, b.ID)
 	})
+	if len(p.repeated.Entries) > 0 {
+		p.dropVanishedEntries()
+	}
 	if len(p.Sendings) > 1 {
 		p.dropRepeatedSendings(l.horizon)
 	}
@@ -86,6 +89,16 @@ func (p *payment) dropRepeatedSendings(h *horizon) {
 		kept = append(kept, alike[first:]...)
 	}
 	p.Sendings = kept
+}
+
+// dropVanishedEntries moves the marks of entries that are gone to the end of the repeats.
+func (p *payment) dropVanishedEntries() {
+	p.Entries = slices.DeleteFunc(p.Entries, func(e record.Entry) bool {
+		if e.Vanished {
+			p.repeated.Entries = append(p.repeated.Entries, e)
+		}
+		return e.Vanished
+	})
 }
 
 // deferSplitJournals leaves a whole journal for later if any leg is, so that it does not look unbalanced.

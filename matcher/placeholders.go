@@ -147,6 +147,6 @@ func (c *conclusion) reportPlaceholders() {
 	}
 }
 
-func byPlaceholder(a, b PlaceholderUse) int {
+func byPlaceholder(a, b Placeholder) int {
 	return cmp.Or(cmp.Compare(a.Column, b.Column), cmp.Compare(a.Value, b.Value))
 }

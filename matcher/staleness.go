@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/paidonce/paidonce/internal/record"
 	"github.com/paidonce/paidonce/internal/result"
@@ -23,6 +24,13 @@ func (c *conclusion) reportStaleness(orphans []record.Time) {
 			Summary: sentence("the books end on %s, but %s later settlement lines have no attempt. The export or replica seems to be behind.",
 				c.moment(last), strconv.Itoa(len(orphans))),
 			Action: "Refresh the books, and run again.",
+		})
+	}
+	if through := c.booksThrough; !c.booksBehind && through != 0 && through.Add(max(c.settings.Grace, time.Hour)) < c.asOf {
+		c.report(nil, "behind", &result.Finding{
+			Rule: result.StaleBooks, Cause: result.Behind, At: through,
+			Summary: sentence("the database has the books only up to %s, which is %s before the as-of time.", c.moment(through), lapse(c.asOf.Sub(through))),
+			Action:  "Let the replica catch up, or read from the primary, and run again.",
 		})
 	}
 	for _, a := range c.accounts {

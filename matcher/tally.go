@@ -209,6 +209,6 @@ func (t *tally) totals() (o Totals) {
 			o.Placeholders = append(o.Placeholders, use)
 		}
 	}
-	slices.SortFunc(o.Placeholders, byPlaceholder)
+	slices.SortFunc(o.Placeholders, func(a, b PlaceholderUse) int { return byPlaceholder(a.Placeholder, b.Placeholder) })
 	return o
 }

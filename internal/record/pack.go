@@ -132,7 +132,7 @@ func (r *Rows) Pack(b []byte) []byte {
 
 // UnpackOne adds the record at the start of packed to r, and returns its input and length.
 // The record's strings share the memory of packed, which must not change afterwards.
-// It panics on damaged bytes; what comes from storage goes through Set.AddPacked first.
+// It panics on damaged bytes; what comes from storage goes through Check first.
 func (r *Rows) UnpackOne(packed []byte) (input Input, length int) {
 	u := unpacker{packed: packed}
 	switch input = Input(u.byte()); input {
@@ -226,4 +226,19 @@ func Content(packed []byte) []byte {
 	u.integer()
 	u.integer()
 	return packed[u.at:]
+}
+
+// Head is what every packed record starts with.
+type Head struct {
+	Input Input
+	Origin
+	At Time
+}
+
+// HeadOf reads the start of one packed record.
+func HeadOf(packed []byte) (h Head) {
+	u := unpacker{packed: packed}
+	h.Input = Input(u.byte())
+	h.Origin, h.At = u.head()
+	return h
 }

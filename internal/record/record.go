@@ -121,3 +121,33 @@ func (r *Rows) Reset() {
 	r.Intents, r.Attempts, r.Sendings = r.Intents[:0], r.Attempts[:0], r.Sendings[:0]
 	r.Entries, r.Lines = r.Entries[:0], r.Lines[:0]
 }
+
+// ID returns the id of the only record in r. A sending has none.
+func (r *Rows) ID() string {
+	switch {
+	case len(r.Intents) > 0:
+		return r.Intents[0].ID
+	case len(r.Attempts) > 0:
+		return r.Attempts[0].ID
+	case len(r.Entries) > 0:
+		return r.Entries[0].ID
+	case len(r.Lines) > 0:
+		return r.Lines[0].Identity
+	}
+	return ""
+}
+
+// Value returns what the only record in r counts for in control totals.
+func (r *Rows) Value() money.Money {
+	switch {
+	case len(r.Intents) > 0:
+		return r.Intents[0].Amount
+	case len(r.Attempts) > 0:
+		return r.Attempts[0].Amount
+	case len(r.Entries) > 0:
+		return r.Entries[0].Value()
+	case len(r.Lines) > 0:
+		return r.Lines[0].Gross
+	}
+	return money.Money{}
+}

@@ -1,6 +1,10 @@
 package record
 
-import "github.com/paidonce/paidonce/internal/money"
+import (
+	"sync"
+
+	"github.com/paidonce/paidonce/internal/money"
+)
 
 const (
 	firstBlockSize = 4 << 10
@@ -59,23 +63,51 @@ func (s *Set) AddEntry(r *Entry) { b := s.next(r.Value()); b.Packed = r.Pack(b.P
 // AddLine adds a copy of r.
 func (s *Set) AddLine(r *Line) { b := s.next(r.Gross); b.Packed = r.Pack(b.Packed) }
 
-// AddPacked adds a copy of records that were packed earlier, after checking that they unpack.
-func (s *Set) AddPacked(packed []byte) (err error) {
+// Check returns records that were packed earlier as a block, once it has seen that they unpack.
+func Check(packed []byte) (block Block, err error) {
 	defer func() {
 		if recover() != nil {
 			err = ErrDamaged
 		}
 	}()
-	var rows Rows
-	records := 0
-	for rest := packed; len(rest) > 0; records++ {
+	block.Packed = packed
+	for range block.Each {
+		block.Records++
+	}
+	return block, nil
+}
+
+var scratchRows = sync.Pool{New: func() any { return new(Rows) }}
+
+// Each yields every record, packed and as the only one in some Rows. The Rows last until the next.
+func (b Block) Each(yield func(packed []byte, only *Rows) bool) {
+	rows := scratchRows.Get().(*Rows)
+	defer scratchRows.Put(rows)
+	for rest := b.Packed; len(rest) > 0; {
 		rows.Reset()
 		_, length := rows.UnpackOne(rest)
+		if !yield(rest[:length], rows) {
+			return
+		}
 		rest = rest[length:]
 	}
-	block := s.room(len(packed))
-	block.Packed, block.Records = append(block.Packed, packed...), block.Records+records
-	return nil
+}
+
+// Keep removes records from the block, in place.
+func (b *Block) Keep(keep func(packed []byte, only *Rows) bool) {
+	kept := Block{Packed: b.Packed[:0]}
+	for packed, only := range b.Each {
+		if keep(packed, only) {
+			kept.Packed, kept.Records = append(kept.Packed, packed...), kept.Records+1
+		}
+	}
+	*b = kept
+}
+
+// AddPacked adds a copy of one record that Each yielded.
+func (s *Set) AddPacked(packed []byte, only *Rows) {
+	b := s.next(only.Value())
+	b.Packed = append(b.Packed, packed...)
 }
 
 // Unpack returns the records of some blocks in plain form, which takes several times the memory.
