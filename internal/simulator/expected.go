@@ -17,7 +17,7 @@ type Expected struct {
 	Cause     result.Cause     `json:"cause"`
 	Certainty result.Certainty `json:"certainty"`
 	Account   string           `json:"account,omitempty"`
-	// Ref must be among the finding's refs. It is the order or, if the books have none, the line or journal.
+	// Ref must be among the finding's refs. It is the order or, if the books have none, the line's id or the journal's source.
 	Ref    string      `json:"ref,omitempty"`
 	Amount money.Money `json:"amount,omitzero"`
 }

@@ -146,6 +146,9 @@ func (s *scene) obscured() bool {
 	if s.began < s.m.start || s.pinned && (s.on.damage != "" || s.m.booksEnd < s.m.asOf()) {
 		return true
 	}
+	if slices.ContainsFunc(s.attempts, func(a *attempt) bool { return a.provider != till && s.m.account(a.provider).damage == EmptyBooks }) {
+		return true
+	}
 	switch s.on.damage {
 	case EmptyBooks:
 		return true

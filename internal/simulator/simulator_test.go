@@ -79,6 +79,13 @@ func TestAdyenBatchesSumToZero(t *testing.T) {
 	}
 }
 
+func TestEmptyBooksHaveNoAttemptOnTheAccount(t *testing.T) {
+	m := simulate(t, Options{EveryStory: true, Faults: []Fault{{EmptyBooks, Adyen}}})
+	if slices.ContainsFunc(m.books.attempts, func(a attempt) bool { return a.provider == Adyen }) {
+		t.Error("a story left an attempt on the account")
+	}
+}
+
 func TestImpossibleOptionsAreRefused(t *testing.T) {
 	for want, options := range map[string]Options{
 		"negative":          {Days: -1},

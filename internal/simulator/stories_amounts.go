@@ -59,13 +59,14 @@ func shippingNotCharged(s *scene) {
 func keySharedByTwoOrders(s *scene) {
 	s.begin()
 	s.nextKey = s.sell(s.price).attempt.key
+	first := s.order
 	s.wait(25 * minute)
 	s.newCustomer()
 	s.price = s.price.plus(850)
 	s.begin()
 	s.leaveOpen()
 	s.try(failed)
-	s.expect(result.KeyReused, result.AcrossIntents, cash{})
+	s.expect(result.KeyReused, result.AcrossIntents, cash{}).Ref = first.String()
 }
 
 func refundUnderKeyOfSale(s *scene) {

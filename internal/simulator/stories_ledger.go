@@ -55,7 +55,7 @@ func declinePosted(s *scene) {
 
 func journalForNothing(s *scene) {
 	j := s.journal(s.newID(attemptID), s.price, salesAccount)
-	s.expect(result.OrphanPosting, result.NoRecord, s.price).Ref = j.id.String()
+	s.expect(result.OrphanPosting, result.NoRecord, s.price).Ref = j.source.String()
 }
 
 func chargebackNeverPosted(s *scene) {
