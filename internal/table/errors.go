@@ -34,6 +34,7 @@ func (f *Flaw) Error() string { return f.Reason + ". " + f.Remedy }
 
 const (
 	exportAgain  = "Export the file again."
+	exportAsCSV  = "Export it as CSV."
 	correctValue = "Correct the value, or export the file again."
 	splitFile    = "Split the file, or export a shorter period."
 	setEncoding  = "Save the file as UTF-8, or set `encoding` to what it is in, such as windows-1252 or utf-16le."

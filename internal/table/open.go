@@ -42,6 +42,10 @@ const (
 	// MaxWorkbookBytes and MaxUnpackedWorkbookBytes bound an XLSX file, which is held in memory.
 	MaxWorkbookBytes         = 200 << 20
 	MaxUnpackedWorkbookBytes = 2 << 30
+	// MaxWorkbookCells counts the empty cells to the left of others too.
+	MaxWorkbookCells = 100_000_000
+	// MaxXMLDepth bounds the nesting inside an XLSX file.
+	MaxXMLDepth = 100
 )
 
 const (

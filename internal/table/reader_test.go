@@ -86,6 +86,22 @@ func workbook(date1904 bool, sheets ...[][]any) string {
 	return must(file.WriteToBuffer()).String()
 }
 
+// editSheet returns a workbook with its sheet's XML changed.
+func editSheet(edit func(xml string) string) string {
+	original := workbook(false, cleanSheet)
+	var packed bytes.Buffer
+	w := zip.NewWriter(&packed)
+	for _, part := range must(zip.NewReader(strings.NewReader(original), int64(len(original)))).File {
+		content := string(must(io.ReadAll(must(part.Open()))))
+		if strings.HasSuffix(part.Name, "sheet1.xml") {
+			content = edit(content)
+		}
+		must(io.WriteString(must(w.Create(part.Name)), content))
+	}
+	must(0, w.Close())
+	return packed.String()
+}
+
 var cleanSheet = [][]any{
 	{"Order ID", "Amount", "Currency", "Paid at", "Note"},
 	{"café-1", 1234.4999999999998, "EUR", time.Date(2026, 9, 13, 14, 30, 0, 0, time.UTC), "a"},
@@ -202,6 +218,9 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		{zipped(clean), format, "zip archive"},
 		{"\xd0\xcf\x11\xe0\xa1\xb1", format, "XLS"},
 		{workbook(false, cleanSheet)[:500], format, "cannot be opened"},
+		{editSheet(func(xml string) string { return strings.Split(xml, `<row r="6"`)[0] }), format, "damaged or cut short"},
+		{editSheet(func(xml string) string { return strings.Repeat("<a>", 1000) + xml }), format, "nested deeper"},
+		{editSheet(func(xml string) string { return xml + strings.Repeat(" ", 100<<20) }), format, "unpacks to more than"},
 		{workbook(false, cleanSheet, cleanSheet), format, "both hold such a table"},
 		{clean + strings.Repeat("x", 2*table.MaxRowBytes), format, "longer than the limit"},
 		{clean + strings.Repeat(",", table.MaxColumns) + "\n", format, "limit of 2000 columns"},

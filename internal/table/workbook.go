@@ -1,10 +1,13 @@
 package table
 
 import (
+	"archive/zip"
 	"bytes"
+	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/xuri/excelize/v2"
 )
@@ -16,6 +19,7 @@ type workbookRows struct {
 	sheets   []string
 	rows     *excelize.Rows
 	row      uint32
+	cells    int
 	date1904 bool
 }
 
@@ -26,9 +30,12 @@ func (t *Reader) openWorkbook(in io.Reader) (err error) {
 		return err
 	}
 	if len(packed) > MaxWorkbookBytes {
-		return FormatError(0, "Export it as CSV.", "the workbook is larger than the limit of %d MiB", MaxWorkbookBytes>>20)
+		return FormatError(0, exportAsCSV, "the workbook is larger than the limit of %d MiB", MaxWorkbookBytes>>20)
 	}
 	unpackedLimit := min(MaxUnpackedWorkbookBytes, freelyUnpacked+MaxPackingRatio*int64(len(packed)))
+	if err := checkParts(packed, uint64(unpackedLimit)); err != nil {
+		return err
+	}
 	file, err := excelize.OpenReader(bytes.NewReader(packed), excelize.Options{RawCellValue: true, UnzipSizeLimit: unpackedLimit})
 	if err != nil {
 		return notWorkbook(err)
@@ -48,6 +55,54 @@ func (t *Reader) openWorkbook(in io.Reader) (err error) {
 	}
 	t.book = book
 	return nil
+}
+
+// checkParts reads the workbook's XML through once, because the library takes malformed XML for the end of a sheet.
+func checkParts(packed []byte, unpackedLimit uint64) error {
+	archive, err := zip.NewReader(bytes.NewReader(packed), int64(len(packed)))
+	if err != nil {
+		return notWorkbook(err)
+	}
+	left := unpackedLimit
+	for _, part := range archive.File {
+		if part.UncompressedSize64 > left {
+			return FormatError(0, exportAsCSV, "the workbook unpacks to more than its limit of %d MiB", unpackedLimit>>20)
+		}
+		left -= part.UncompressedSize64
+	}
+	for _, part := range archive.File {
+		if name := strings.ToLower(part.Name); strings.HasPrefix(name, "xl") && strings.HasSuffix(name, ".xml") {
+			if err := checkXML(part); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func checkXML(part *zip.File) error {
+	content, err := part.Open()
+	if err != nil {
+		return err
+	}
+	defer func() { _ = content.Close() }()
+	decoder := xml.NewDecoder(content)
+	decoder.CharsetReader = func(_ string, in io.Reader) (io.Reader, error) { return in, nil } // only the tags matter
+	for depth := 0; depth <= MaxXMLDepth; {
+		token, err := decoder.Token()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		switch token.(type) {
+		case xml.StartElement:
+			depth++
+		case xml.EndElement:
+			depth--
+		}
+	}
+	return FormatError(0, exportAsCSV, "the workbook's XML is nested deeper than the limit of %d", MaxXMLDepth)
 }
 
 func notWorkbook(cause error) error {
@@ -79,6 +134,9 @@ func (w *workbookRows) next() (cells []string, row uint32, err error) {
 		return nil, 0, excelize.ErrMaxRows
 	}
 	cells, err = w.rows.Columns(excelize.Options{RawCellValue: true})
+	if w.cells += len(cells); w.cells > MaxWorkbookCells {
+		return nil, 0, FormatError(0, exportAsCSV, "the workbook has more than the limit of %d million cells", MaxWorkbookCells/1_000_000)
+	}
 	return cells, w.row, err
 }
 
