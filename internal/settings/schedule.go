@@ -1,21 +1,257 @@
 package settings
 
+import (
+	"cmp"
+	"fmt"
+	"net"
+	"net/mail"
+	"net/netip"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/robfig/cron/v3"
+)
+
 // Schedule says when the nightly job runs.
-type Schedule struct{}
+type Schedule struct {
+	// Cron is as typed. Default: 06:00 every day.
+	Cron string
+	// Spec is a *cron.SpecSchedule in UTC or, for @every, a cron.ConstantDelaySchedule.
+	Spec cron.Schedule
+	// Zone is that of the clock which Cron refers to. Default UTC.
+	Zone *time.Location
+	// RetryAfter is the first wait after a failure. Default 1 minute.
+	RetryAfter time.Duration
+	// Timeout ends a run that hangs. Default 6 hours.
+	Timeout time.Duration
+	// OverdueAfter is how long a tick may go without a finished run before /healthz fails. Default 2 hours.
+	OverdueAfter time.Duration
+	// Listen is the host and port of /healthz and /metrics, or empty if they are off.
+	Listen string
+}
 
 // Notify says who hears of each run.
-type Notify struct{}
+type Notify struct {
+	// Webhook is a Slack-compatible address, or empty.
+	Webhook Secret
+	// Email is nil unless mail is to be sent.
+	Email *Email
+}
+
+// Email says how to send mail, and to whom.
+type Email struct {
+	Host     string
+	Port     int
+	TLS      MailTLS
+	Username string
+	Password Secret
+	From     *mail.Address
+	To       []*mail.Address
+	// AttachBytes is the size of the largest workbook to attach. Default 5 MB; 0 attaches none.
+	AttachBytes int64
+}
+
+// MailTLS is how the connection to a mail server is protected.
+type MailTLS string
+
+// The kinds of protection. StartTLS fails if the server does not offer it.
+const (
+	StartTLS    MailTLS = "starttls"
+	ImplicitTLS MailTLS = "implicit"
+	NoTLS       MailTLS = "none"
+)
 
 // Channel is a way of sending notifications.
 type Channel string
 
+// The channels.
+const (
+	ByWebhook Channel = "webhook"
+	ByEmail   Channel = "email"
+)
+
 // Channels lists the channels that are set up.
-func (n *Notify) Channels() []Channel { return nil }
+func (n *Notify) Channels() (channels []Channel) {
+	if n.Webhook != "" {
+		channels = append(channels, ByWebhook)
+	}
+	if n.Email != nil {
+		channels = append(channels, ByEmail)
+	}
+	return channels
+}
 
-type scheduleYAML struct{}
+type scheduleYAML struct {
+	Cron         scalar `yaml:"cron"`
+	Timezone     scalar `yaml:"timezone"`
+	RetryAfter   scalar `yaml:"retry_after"`
+	Timeout      scalar `yaml:"timeout"`
+	OverdueAfter scalar `yaml:"overdue_after"`
+	Listen       scalar `yaml:"listen"`
+}
 
-type notifyYAML struct{}
+func (r *reader) schedule(f *scheduleYAML) Schedule {
+	s := Schedule{
+		Cron:         "0 6 * * *",
+		Zone:         r.zone(f.Timezone, time.UTC),
+		RetryAfter:   r.wait("schedule.retry_after", f.RetryAfter, time.Minute),
+		Timeout:      r.wait("schedule.timeout", f.Timeout, 6*time.Hour),
+		OverdueAfter: r.wait("schedule.overdue_after", f.OverdueAfter, 2*time.Hour),
+		Listen:       r.listen(f.Listen),
+	}
+	if f.Cron.line > 0 {
+		s.Cron = strings.Join(strings.Fields(r.text(f.Cron)), " ")
+	}
+	var fault string
+	if s.Spec, fault = parseCron(s.Cron); fault != "" {
+		r.fail(f.Cron, fmt.Sprintf("schedule.cron cannot be %q. %s", s.Cron, fault))
+	}
+	return s
+}
 
-func (r *reader) schedule(*scheduleYAML) Schedule { return Schedule{} }
+// wait is a timeout with a default of its own.
+func (r *reader) wait(name string, v scalar, fallback time.Duration) time.Duration {
+	if v.line == 0 {
+		return fallback
+	}
+	return r.timeout(name, v)
+}
 
-func (r *reader) notify(*notifyYAML) Notify { return Notify{} }
+var (
+	weekdaySeven = regexp.MustCompile(`(^|[,-])7($|[,/])`)
+	quartzDay    = regexp.MustCompile(`(?i)(^|[,\d])(L|W|LW)($|[,-])|#`)
+)
+
+// parseCron returns the schedule, or else sentences that say what is wrong with it.
+func parseCron(text string) (spec cron.Schedule, fault string) {
+	const form = `Give minute, hour, day of month, month and weekday: "30 2 * * *" is 02:30 every day.`
+	fields := strings.Fields(text)
+	switch {
+	case strings.Contains(text, "TZ="): // The library panics on some of these.
+		return nil, "Put the zone in schedule.timezone."
+	case strings.HasPrefix(text, "@every"):
+		every, err := time.ParseDuration(strings.TrimPrefix(text, "@every "))
+		if err != nil || every < time.Second || every%time.Second != 0 {
+			return nil, `Follow @every with whole seconds, minutes or hours, as in "@every 6h".`
+		}
+	case strings.HasPrefix(text, "@"):
+	case len(fields) != 5:
+		return nil, "It must have 5 fields, with no seconds or year. " + form
+	case quartzDay.MatchString(fields[2]) || quartzDay.MatchString(fields[4]):
+		return nil, "L, W and # are not supported. For the end of a month, run on day 1."
+	case weekdaySeven.MatchString(fields[4]):
+		return nil, "Weekdays go from 0 to 6: write Sunday as 0 or SUN."
+	}
+	spec, err := cron.ParseStandard(text)
+	if err != nil {
+		return nil, fmt.Sprintf("It is not understood (%v). %s", err, form)
+	}
+	if calendar, ok := spec.(*cron.SpecSchedule); ok {
+		calendar.Location = time.UTC
+		const star = 1 << 63 // how the library marks a field that is *
+		if (calendar.Dom|calendar.Dow)&star == 0 {
+			return nil, "It limits both the day of the month and the weekday, and cron would fire when either matches. Make one of them *."
+		}
+	}
+	// The library looks five years ahead, which takes in a 29 February.
+	if spec.Next(time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC)).IsZero() {
+		return nil, "It would never fire. Check the day and the month."
+	}
+	return spec, ""
+}
+
+func (r *reader) listen(v scalar) string {
+	if v.line == 0 {
+		return ""
+	}
+	text := r.text(v)
+	if !strings.Contains(text, ":") {
+		text = ":" + text
+	}
+	host, port, err := net.SplitHostPort(text)
+	if _, notPort := strconv.ParseUint(port, 10, 16); err != nil || notPort != nil {
+		r.fail(v, fmt.Sprintf("schedule.listen cannot be %q. Use a port such as 9464, or a host and port such as 0.0.0.0:9464.", v.text))
+	}
+	return net.JoinHostPort(cmp.Or(host, "127.0.0.1"), port)
+}
+
+type notifyYAML struct {
+	Webhook scalar     `yaml:"webhook"`
+	Email   *emailYAML `yaml:"email"`
+}
+
+type emailYAML struct {
+	Host     scalar `yaml:"host"`
+	Port     scalar `yaml:"port"`
+	TLS      scalar `yaml:"tls"`
+	Username scalar `yaml:"username"`
+	Password scalar `yaml:"password"`
+	From     scalar `yaml:"from"`
+	To       list   `yaml:"to"`
+	AttachMB scalar `yaml:"attach_mb"`
+}
+
+func (r *reader) notify(f *notifyYAML) Notify {
+	n := Notify{Webhook: Secret(r.address("notify.webhook", f.Webhook))}
+	if f.Email != nil {
+		n.Email = r.email(f.Email)
+	}
+	return n
+}
+
+func (r *reader) email(f *emailYAML) *Email {
+	const megabyte = 1_000_000
+	e := &Email{Host: r.text(f.Host), Username: r.text(f.Username), Password: Secret(r.text(f.Password)), AttachBytes: 5 * megabyte}
+	if f.Host.text == "" || f.From.line == 0 || len(f.To) == 0 {
+		near := append(list{f.Host, f.From, f.Port, f.TLS, f.Username, f.Password, f.AttachMB}, f.To...)
+		r.fail(cmp.Or(near...), "notify.email needs host, from and to.")
+		return e
+	}
+	ip, notIP := netip.ParseAddr(e.Host)
+	if notIP != nil && strings.ContainsAny(e.Host, ":/@ ") {
+		// The value is not quoted, since an smtp:// address may hold a password.
+		r.fail(f.Host, "notify.email.host must be a bare name such as smtp.example.com. The port has a setting of its own.")
+	}
+	e.TLS, e.Port = r.mailPort(f)
+	if (f.Username.text == "") != (f.Password.text == "") {
+		r.fail(cmp.Or(f.Username, f.Password), "notify.email needs both username and password, or neither.")
+	} else if e.TLS == NoTLS && e.Password != "" && e.Host != "localhost" && !ip.IsLoopback() {
+		r.fail(f.TLS, "tls: none would send the password in the clear. Use starttls or implicit, or leave out username and password.")
+	}
+	if from := r.mailboxes("from", f.From); len(from) == 1 {
+		e.From = from[0]
+	} else if len(from) > 1 {
+		r.fail(f.From, "notify.email.from must be one address.")
+	}
+	for _, to := range f.To {
+		e.To = append(e.To, r.mailboxes("to", to)...)
+	}
+	if f.AttachMB.line > 0 {
+		e.AttachBytes = int64(r.whole("notify.email.attach_mb", f.AttachMB, 0, 100)) * megabyte
+	}
+	return e
+}
+
+// mailPort lets each of tls and port suggest the other, but never gives up TLS unasked.
+func (r *reader) mailPort(f *emailYAML) (MailTLS, int) {
+	ports := map[MailTLS]int{StartTLS: 587, ImplicitTLS: 465, NoTLS: 25}
+	tls := oneOf(r, "notify.email.tls", f.TLS, StartTLS, ImplicitTLS, NoTLS)
+	port := ports[cmp.Or(tls, StartTLS)]
+	if f.Port.line > 0 {
+		port = r.whole("notify.email.port", f.Port, 1, 65535)
+	}
+	if tls == "" && port == ports[ImplicitTLS] {
+		tls = ImplicitTLS
+	}
+	return cmp.Or(tls, StartTLS), port
+}
+
+func (r *reader) mailboxes(name string, v scalar) []*mail.Address {
+	addresses, err := mail.ParseAddressList(r.text(v))
+	if err != nil || len(addresses) == 0 {
+		r.fail(v, fmt.Sprintf(`notify.email.%s cannot be %q. Use an address such as ops@example.com or "Finance <ops@example.com>".`, name, v.text))
+	}
+	return addresses
+}
