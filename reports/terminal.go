@@ -12,12 +12,10 @@ import (
 
 // How much of each list the terminal shows.
 const (
-	terminalFaults     = 3
-	terminalAccounts   = 5
-	terminalCurrencies = 3
-	terminalChecks     = 3
-	terminalFindings   = 3
-	terminalSentence   = 400
+	terminalFaults   = 3
+	terminalAccounts = 5
+	terminalFindings = 3
+	terminalSentence = 400
 )
 
 // screen collects lines. Whatever it is given is made printable, so no caller can forget.
@@ -45,7 +43,7 @@ func Terminal(w io.Writer, r *result.Result) error {
 		s.line("  " + sentence)
 	}
 	if len(r.NotRun) > 0 {
-		s.line("  Checks that did not run: " + listed(each(r.NotRun, checkName), terminalChecks) + ".")
+		s.line("  Checks that did not run: " + listed(each(r.NotRun, checkName)) + ".")
 	}
 	s.reach(r)
 	s.families(r)
@@ -105,9 +103,9 @@ func (s screen) families(r *result.Result) {
 				suspected = append(suspected, stake.Suspected.In(in.Currency).String())
 			}
 		}
-		amounts := listed(confirmed, terminalCurrencies)
+		amounts := listed(confirmed)
 		if len(suspected) > 0 {
-			amounts = strings.TrimPrefix(amounts+"; suspected "+listed(suspected, terminalCurrencies), "; ")
+			amounts = strings.TrimPrefix(amounts+"; suspected "+listed(suspected), "; ")
 		}
 		s.line("  "+string(family), number(count), cmp.Or(amounts, "-"))
 	}

@@ -104,7 +104,6 @@ func inputFaults(r *result.Result, status result.Status) []*result.Finding {
 
 // whyNotJudged explains the counts of the verdict's line in a few sentences.
 func whyNotJudged(r *result.Result) (sentences []string) {
-	const mostAccounts = 3
 	if reasons := whyWaiting(r); len(reasons) > 0 {
 		sentences = append(sentences, "Waiting: "+strings.Join(reasons, "; ")+".")
 	}
@@ -116,7 +115,7 @@ func whyNotJudged(r *result.Result) (sentences []string) {
 		return start
 	})
 	if len(starts) > 0 {
-		sentences = append(sentences, "Since: judging starts at "+listed(starts, mostAccounts)+".")
+		sentences = append(sentences, "Since: judging starts at "+listed(starts)+".")
 	}
 	if completeWouldJudge(r) {
 		sentences = append(sentences, "If these inputs are all there is, add --complete: then nothing waits and there is no default since.")

@@ -50,7 +50,8 @@ func counted(n int, noun string) string {
 }
 
 // listed joins the first items, and says how many more there are.
-func listed(items []string, most int) string {
+func listed(items []string) string {
+	const most = 3
 	first, more := head(items, most)
 	if more == 0 {
 		return strings.Join(first, ", ")
