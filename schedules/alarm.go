@@ -1,0 +1,52 @@
+package schedules
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"github.com/paidonce/paidonce/internal/result"
+	"github.com/paidonce/paidonce/internal/settings"
+)
+
+// alarm sees to it that each channel hears of trouble once between two ticks: not never, as it would
+// if the outbox were out of reach, and not once for every retry.
+type alarm struct {
+	channels []settings.Channel
+	send     Sender
+	log      *slog.Logger
+	until    time.Time
+	// told holds the channels whose latest notice in this period was of a failure.
+	told map[settings.Channel]bool
+}
+
+// period starts afresh if the next tick is another than before.
+func (a *alarm) period(next time.Time) {
+	if !next.Equal(a.until) {
+		a.until = next
+		clear(a.told)
+	}
+}
+
+// forward is the Sender that the job is given.
+func (a *alarm) forward(ctx context.Context, channel settings.Channel, notice result.Notice, workbook func(int64) []byte) error {
+	failure := notice.Failure != ""
+	if failure && a.told[channel] {
+		return nil
+	}
+	if err := a.send(ctx, channel, notice, workbook); err != nil {
+		return err
+	}
+	a.told[channel] = failure
+	a.log.Info("notification sent", "channel", channel, "run", notice.RunID, "failure", failure)
+	return nil
+}
+
+// raise sends a failure past the outbox, on the channels that have not heard of one.
+func (a *alarm) raise(ctx context.Context, notice result.Notice) {
+	for _, channel := range a.channels {
+		if err := a.forward(ctx, channel, notice, func(int64) []byte { return nil }); err != nil && ctx.Err() == nil {
+			a.log.Error("notification failed", "channel", channel, "error", err)
+		}
+	}
+}
