@@ -9,8 +9,8 @@ import (
 	"github.com/paidonce/paidonce/internal/settings"
 )
 
-// alarm sees to it that each channel hears of trouble once between two ticks: not never, as it would
-// if the outbox were out of reach, and not once for every retry.
+// alarm tells of the failures that the outbox cannot, as when the database is down or full. It does so
+// once between two ticks, however often the run is tried.
 type alarm struct {
 	channels []settings.Channel
 	send     Sender
@@ -30,13 +30,10 @@ func (a *alarm) period(next time.Time) {
 
 // forward is the Sender that the job is given.
 func (a *alarm) forward(ctx context.Context, channel settings.Channel, notice result.Notice, workbook func(int64) []byte) error {
-	failure := notice.Failure != ""
-	if failure && a.told[channel] {
-		return nil
-	}
 	if err := a.send(ctx, channel, notice, workbook); err != nil {
 		return err
 	}
+	failure := notice.Failure != ""
 	a.told[channel] = failure
 	a.log.Info("notification sent", "channel", channel, "run", notice.RunID, "failure", failure)
 	return nil
@@ -45,6 +42,9 @@ func (a *alarm) forward(ctx context.Context, channel settings.Channel, notice re
 // raise sends a failure past the outbox, on the channels that have not heard of one.
 func (a *alarm) raise(ctx context.Context, notice result.Notice) {
 	for _, channel := range a.channels {
+		if a.told[channel] {
+			continue
+		}
 		if err := a.forward(ctx, channel, notice, func(int64) []byte { return nil }); err != nil && ctx.Err() == nil {
 			a.log.Error("notification failed", "channel", channel, "error", err)
 		}

@@ -21,9 +21,11 @@ type Job struct {
 	// Connect makes sure that the database is open and answers.
 	Connect func(context.Context) error
 	// Run does one tick, once no other copy is running. It returns ErrTickDone if another has done it.
+	// Of its own failures, it announces at most the first for each tick.
 	Run func(ctx context.Context, tick time.Time, send Sender) (Outcome, error)
 	// Deliver publishes and sends whatever is pending.
-	Deliver      func(context.Context, Sender) error
+	Deliver func(context.Context, Sender) error
+	// RecordMissed registers those of the ticks that were never tried.
 	RecordMissed func(context.Context, []time.Time) error
 	// History and Standing are also called by health checks, at any time.
 	History  func(context.Context) (History, error)
@@ -203,7 +205,7 @@ func (s *Scheduler) catchUp(ctx context.Context, owed []time.Time) {
 			if err := s.job.RecordMissed(ctx, missed); err != nil {
 				return fmt.Errorf("recording missed runs: %w", err)
 			}
-			s.log.Warn("ticks were missed", "count", len(missed), "first", missed[0], "last", missed[len(missed)-1])
+			s.log.Warn("catching up on earlier ticks", "count", len(missed), "first", missed[0], "last", missed[len(missed)-1])
 		}
 		log.Info("run started", "try", s.runRetry.failures+1)
 		outcome, err = s.job.Run(ctx, tick, s.alarm.forward)

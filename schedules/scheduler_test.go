@@ -35,13 +35,14 @@ type world struct {
 	history               History
 	standing              result.Standing
 	outbox                []result.Notice
+	tried                 map[string]bool
 	tries                 []string
 	finished, missed, got []string
 	log                   bytes.Buffer
 }
 
 func inWorld(t *testing.T, test func(*world)) {
-	synctest.Test(t, func(t *testing.T) { test(&world{t: t, runLock: make(chan struct{}, 1)}) })
+	synctest.Test(t, func(t *testing.T) { test(&world{t: t, runLock: make(chan struct{}, 1), tried: map[string]bool{}}) })
 }
 
 func stamp(t time.Time) string { return t.UTC().Format("02 15:04") }
@@ -74,9 +75,10 @@ func (w *world) reach(context.Context) (err error) {
 func (w *world) run(ctx context.Context, tick time.Time, send Sender) (Outcome, error) {
 	w.runLock <- struct{}{}
 	defer func() { <-w.runLock }()
-	var done bool
+	var done, again bool
 	var work func(context.Context) error
 	w.with(func() {
+		again, w.tried[stamp(tick)] = w.tried[stamp(tick)], true
 		if done, work = !w.history.Last.Before(tick), w.work; w.history.First.IsZero() {
 			w.history.First = tick
 		}
@@ -88,7 +90,7 @@ func (w *world) run(ctx context.Context, tick time.Time, send Sender) (Outcome, 
 	w.with(func() { w.tries = append(w.tries, began) })
 	if work != nil {
 		if err := work(ctx); err != nil {
-			if ctx.Err() == nil {
+			if ctx.Err() == nil && !again {
 				w.with(func() { w.outbox = append(w.outbox, result.Notice{Failure: err.Error()}) })
 				_ = w.deliver(ctx, send)
 			}
@@ -132,7 +134,9 @@ func (w *world) job() Job {
 		RecordMissed: func(_ context.Context, ticks []time.Time) error {
 			w.with(func() {
 				for _, tick := range ticks {
-					w.missed, w.history.Last = append(w.missed, stamp(tick)), tick
+					if !w.tried[stamp(tick)] {
+						w.missed, w.history.Last = append(w.missed, stamp(tick)), tick
+					}
 				}
 			})
 			return nil
@@ -295,7 +299,9 @@ func TestALastingFailureIsToldEachNight(t *testing.T) {
 		w.start("")
 		w.pass(2 * day)
 		w.want("notices", &w.got, "no books", "no books")
-		w.want("missed", &w.missed, "01 06:00")
+		w.with(func() { w.work = nil })
+		w.pass(2 * time.Hour)
+		w.want("finished", &w.finished, "02 06:00")
 	})
 }
 
