@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"strconv"
 	"strings"
 	"time"
 
@@ -29,24 +30,29 @@ const (
 // start in mid-table, which changes the rows' numbers from run to run.
 const begin = `
 	BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY;
-	SET LOCAL statement_timeout = %d;
+	SET LOCAL statement_timeout = %[1]d;
+	SET LOCAL idle_in_transaction_session_timeout = '30min';
 	SET LOCAL row_security = off;
 	SET LOCAL synchronize_seqscans = off;
 	SET LOCAL DateStyle = ISO`
 
-// snapshot is one transaction in which all the inputs are read.
-type snapshot struct {
+// Snapshot is one transaction in which all the inputs are read.
+type Snapshot struct {
 	conn    *pgconn.PgConn
 	books   *settings.Books
 	timeout time.Duration
+	queries []*query
+}
+
+// query is the SELECT of one input.
+type query struct {
+	source record.Source
+	fields []pgconn.FieldDescription
+	// rows counts what it has returned so far, so that no two rows of a snapshot have one number.
+	rows uint32
 }
 
 func readDatabase(ctx context.Context, books *settings.Books, first record.SourceID) ([]record.Reading, error) {
-	for _, input := range record.BookInputs {
-		if _, given := books.Queries[input]; !given && len(books.Queries) > 0 && isRequired(input) {
-			return nil, fmt.Errorf("books.queries has no query for %s. Add one, such as SELECT * FROM %[1]s.", input)
-		}
-	}
 	for try, pause := 1, firstPause; ; try, pause = try+1, 4*pause {
 		readings, err := readSnapshot(ctx, books, first)
 		if try == snapshotTries || !isPassing(err) {
@@ -60,33 +66,105 @@ func readDatabase(ctx context.Context, books *settings.Books, first record.Sourc
 	}
 }
 
-func readSnapshot(ctx context.Context, books *settings.Books, first record.SourceID) ([]record.Reading, error) {
-	conn, err := connect(ctx, books.Postgres)
+func readSnapshot(ctx context.Context, books *settings.Books, first record.SourceID) (readings []record.Reading, err error) {
+	s, err := Open(ctx, books, first)
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = conn.Close(ctx) }()
-	s := &snapshot{conn: conn, books: books, timeout: books.StatementTimeout}
+	defer s.Close(ctx)
+	for _, q := range s.queries {
+		reading, err := s.read(ctx, q, condition{}, nil)
+		if err != nil {
+			return nil, err
+		}
+		readings = append(readings, reading)
+	}
+	return readings, nil
+}
+
+// Open begins a snapshot of books in PostgreSQL, whose sources are numbered from first.
+func Open(ctx context.Context, books *settings.Books, first record.SourceID) (*Snapshot, error) {
+	for _, input := range record.BookInputs {
+		if _, given := books.Queries[input]; !given && len(books.Queries) > 0 && isRequired(input) {
+			return nil, unreadable(ctx, fmt.Errorf("books.queries has no query for %s. Add one, such as SELECT * FROM %[1]s.", input))
+		}
+	}
+	conn, err := connect(ctx, books.Postgres)
+	if err != nil {
+		return nil, unreadable(ctx, err)
+	}
+	s := &Snapshot{conn: conn, books: books, timeout: books.StatementTimeout}
 	if s.timeout <= 0 {
 		s.timeout = defaultStatementTimeout
 	}
-	if err := s.exec(ctx, fmt.Sprintf(begin, max(s.timeout.Milliseconds(), 1))); err != nil {
+	if err := s.begin(ctx, first); err != nil {
+		s.Close(ctx)
 		return nil, err
 	}
-	var readings []record.Reading
+	return s, nil
+}
+
+// A replica that is connected and has replayed all that it received is current, however long ago the last write was.
+const replicaTime = `
+	SELECT (extract(epoch FROM coalesce(pg_last_xact_replay_timestamp(), pg_postmaster_start_time())) * 1000000)::bigint
+	WHERE pg_is_in_recovery()
+	  AND NOT (EXISTS (SELECT FROM pg_stat_wal_receiver) AND coalesce(pg_last_wal_replay_lsn() >= pg_last_wal_receive_lsn(), false))`
+
+func (s *Snapshot) begin(ctx context.Context, first record.SourceID) error {
+	if err := s.exec(ctx, fmt.Sprintf(begin, max(s.timeout.Milliseconds(), 1))); err != nil {
+		return unreadable(ctx, err)
+	}
+	limited, cancel := context.WithTimeout(ctx, s.timeout+networkAllowance)
+	defer cancel()
+	// A server that only speaks PostgreSQL's protocol may lack these functions, and is then taken as current.
+	var through int64
+	if err := s.exec(ctx, "SAVEPOINT replica"); err != nil {
+		return unreadable(ctx, err)
+	}
+	if lag := s.conn.ExecParams(limited, replicaTime, nil, nil, nil, nil).Read(); len(lag.Rows) == 1 {
+		through, _ = strconv.ParseInt(string(lag.Rows[0][0]), 10, 64)
+	}
+	if err := s.exec(ctx, "ROLLBACK TO replica"); err != nil {
+		return unreadable(ctx, err)
+	}
 	for _, input := range record.BookInputs {
-		reading, found, err := s.read(ctx, input, first+record.SourceID(len(readings)))
-		switch {
-		case err != nil && len(books.Queries) > 0:
-			return nil, fmt.Errorf("the %s query: %w", input, err)
-		case err != nil:
-			return nil, fmt.Errorf("the table %s: %w", input, err)
-		case found:
-			readings = append(readings, reading)
+		q := &query{source: record.Source{
+			ID: first + record.SourceID(len(s.queries)), Input: input, Name: input.String(), Format: "PostgreSQL query", Through: record.Time(through),
+		}}
+		if found, err := s.prepare(limited, q); err != nil {
+			return s.blame(ctx, input, err)
+		} else if found {
+			s.queries = append(s.queries, q)
 		}
 	}
+	return nil
+}
+
+// Close ends the snapshot.
+func (s *Snapshot) Close(ctx context.Context) {
 	// A pooler drops its connection to the server if a client leaves in mid-transaction.
-	return readings, s.exec(ctx, "ROLLBACK")
+	if !s.conn.IsBusy() {
+		_ = s.exec(ctx, "ROLLBACK")
+	}
+	_ = s.conn.Close(ctx)
+}
+
+// Sources describes the inputs that the books have, in order.
+func (s *Snapshot) Sources() (sources []record.Source) {
+	for _, q := range s.queries {
+		sources = append(sources, q.source)
+	}
+	return sources
+}
+
+func (s *Snapshot) blame(ctx context.Context, input record.Input, err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case len(s.books.Queries) > 0:
+		return unreadable(ctx, fmt.Errorf("the %s query: %w", input, err))
+	}
+	return unreadable(ctx, fmt.Errorf("the table %s: %w", input, err))
 }
 
 func connect(ctx context.Context, address settings.Secret) (*pgconn.PgConn, error) {
@@ -112,41 +190,44 @@ func connect(ctx context.Context, address settings.Secret) (*pgconn.PgConn, erro
 	return conn, nil
 }
 
-func (s *snapshot) exec(ctx context.Context, sql string) error {
+func (s *Snapshot) exec(ctx context.Context, sql string) error {
 	ctx, cancel := context.WithTimeout(ctx, networkAllowance)
 	defer cancel()
 	return s.explain(s.conn.Exec(ctx, sql).Close())
 }
 
-// read finds nothing if the input is optional and the books do not have it.
-func (s *snapshot) read(ctx context.Context, input record.Input, id record.SourceID) (reading record.Reading, found bool, err error) {
-	ctx, cancel := context.WithTimeout(ctx, s.timeout+networkAllowance)
-	defer cancel()
-	source := record.Source{ID: id, Input: input, Name: input.String(), Format: "PostgreSQL query"}
+// prepare finds nothing if the input is optional and the books do not have it.
+func (s *Snapshot) prepare(ctx context.Context, q *query) (found bool, err error) {
+	input := q.source.Input
 	if len(s.books.Queries) > 0 {
-		source.SQL, found = s.books.Queries[input]
+		q.source.SQL, found = s.books.Queries[input]
 	} else {
-		source.SQL, found, err = s.tableQuery(ctx, input)
+		q.source.SQL, found, err = s.tableQuery(ctx, input)
 	}
 	if !found || err != nil {
-		return reading, false, err
+		return false, err
 	}
-	fields, err := s.describe(ctx, source.SQL, input)
+	q.fields, err = s.describe(ctx, q.source.SQL, input)
+	q.source.Columns = layouts[input].present(namesOf(q.fields))
+	return true, err
+}
+
+// read returns the rows of a query that meet a condition.
+func (s *Snapshot) read(ctx context.Context, q *query, where condition, sift func(*record.Block)) (record.Reading, error) {
+	limited, cancel := context.WithTimeout(ctx, s.timeout+networkAllowance)
+	defer cancel()
+	from, formats, err := newQueryRows(s, q.source.Input, q.fields)
 	if err != nil {
-		return reading, false, err
+		return record.Reading{}, s.blame(ctx, q.source.Input, err)
 	}
-	from, formats, err := newQueryRows(s, input, fields)
-	if err != nil {
-		return reading, false, err
-	}
-	source.Columns = layouts[input].present(namesOf(fields))
-	from.result = s.conn.ExecParams(ctx, source.SQL, nil, nil, nil, formats)
-	reading, err = convert(from, s.books, source)
-	return reading, true, err
+	from.row, from.result = q.rows, s.conn.ExecParams(limited, where.around(q.source.SQL), where.values, nil, nil, formats)
+	reading, err := convert(from, s.books, q.source, sift)
+	q.rows = from.row
+	return reading, s.blame(ctx, q.source.Input, err)
 }
 
 // describe returns the columns of a query without running it, once it has all the required ones.
-func (s *snapshot) describe(ctx context.Context, sql string, input record.Input) ([]pgconn.FieldDescription, error) {
+func (s *Snapshot) describe(ctx context.Context, sql string, input record.Input) ([]pgconn.FieldDescription, error) {
 	statement, err := s.conn.Prepare(ctx, "", sql, nil)
 	if err != nil {
 		return nil, s.explain(err)
@@ -161,7 +242,7 @@ func (s *snapshot) describe(ctx context.Context, sql string, input record.Input)
 }
 
 // tableQuery selects only the standard columns, so that the others need no grant and never leave the server.
-func (s *snapshot) tableQuery(ctx context.Context, input record.Input) (sql string, found bool, err error) {
+func (s *Snapshot) tableQuery(ctx context.Context, input record.Input) (sql string, found bool, err error) {
 	lookUp := s.conn.ExecParams(ctx, "SELECT WHERE to_regclass($1) IS NOT NULL", [][]byte{[]byte(input.String())}, nil, nil, nil).Read()
 	switch {
 	case lookUp.Err != nil:

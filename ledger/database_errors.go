@@ -98,7 +98,7 @@ func (e *serverError) Error() string {
 func (e *serverError) Unwrap() error { return e.cause }
 
 // explain adds the remedy to an error of a statement, if there is one.
-func (s *snapshot) explain(err error) error {
+func (s *Snapshot) explain(err error) error {
 	if err == nil {
 		return nil
 	}

@@ -30,7 +30,7 @@ func Files(ctx context.Context, books *settings.Books, client *storage.Client) (
 	}
 	listed, err := client.List(ctx, books.Files)
 	if err != nil {
-		return nil, err
+		return nil, unreadable(ctx, err)
 	}
 	var files []File
 	for _, input := range record.BookInputs {
@@ -41,17 +41,14 @@ func Files(ctx context.Context, books *settings.Books, client *storage.Client) (
 			}
 		}
 		if len(files) == before && isRequired(input) {
-			return nil, fmt.Errorf("%s: no file's name starts with %q. Add %[2]s.csv there, or correct books.files.", books.Files.Path, input)
+			return nil, unreadable(ctx, fmt.Errorf("%s: no file's name starts with %q. Add %[2]s.csv there, or correct books.files.", books.Files.Path, input))
 		}
 	}
 	return files, nil
 }
 
-func readFiles(ctx context.Context, books *settings.Books, client *storage.Client, first record.SourceID) ([]record.Reading, error) {
-	files, err := Files(ctx, books, client)
-	if err != nil {
-		return nil, err
-	}
+// ReadFiles returns one reading for each file, numbered from first.
+func ReadFiles(ctx context.Context, books *settings.Books, files []File, first record.SourceID) ([]record.Reading, error) {
 	// Starting with the largest keeps every core busy to the end.
 	order := make([]int, len(files))
 	for i := range order {
@@ -59,15 +56,15 @@ func readFiles(ctx context.Context, books *settings.Books, client *storage.Clien
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(files[b].Size, files[a].Size) })
 	readings := make([]record.Reading, len(files))
-	group, ctx := errgroup.WithContext(ctx)
+	group, reading := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, i := range order {
 		group.Go(func() (err error) {
-			readings[i], err = readFile(ctx, books, files[i], first+record.SourceID(i))
+			readings[i], err = readFile(reading, books, files[i], first+record.SourceID(i))
 			return err
 		})
 	}
-	return readings, group.Wait()
+	return readings, unreadable(ctx, group.Wait())
 }
 
 func readFile(ctx context.Context, books *settings.Books, file File, id record.SourceID) (record.Reading, error) {
@@ -101,7 +98,7 @@ func readTable(content *storage.Content, books *settings.Books, source record.So
 	for _, c := range layout.all() {
 		from.columns[c] = header.Column(c.String())
 	}
-	return convert(from, books, source)
+	return convert(from, books, source, nil)
 }
 
 // findHeader explains a failure by the row that came nearest to being the header.

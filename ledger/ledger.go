@@ -13,18 +13,25 @@ import (
 // Read returns one reading per file or query, numbered from first in order of input and then name.
 // Anything that cannot be read is an error, since part of the books would give wrong findings.
 // It does not look for repeated ids.
-func Read(ctx context.Context, books *settings.Books, files *storage.Client, first record.SourceID) (readings []record.Reading, err error) {
+func Read(ctx context.Context, books *settings.Books, client *storage.Client, first record.SourceID) ([]record.Reading, error) {
 	if books.Postgres != "" {
-		readings, err = readDatabase(ctx, books, first)
-	} else {
-		readings, err = readFiles(ctx, books, files, first)
+		return readDatabase(ctx, books, first)
 	}
+	files, err := Files(ctx, books, client)
+	if err != nil {
+		return nil, err
+	}
+	return ReadFiles(ctx, books, files, first)
+}
+
+// unreadable words an error, if there is one, for a caller outside the package.
+func unreadable(ctx context.Context, err error) error {
 	switch {
 	case err == nil:
-		return readings, nil
+		return nil
 	case ctx.Err() != nil:
-		return nil, ctx.Err()
+		return ctx.Err()
 	default:
-		return nil, fmt.Errorf("the books cannot be read: %w", err)
+		return fmt.Errorf("the books cannot be read: %w", err)
 	}
 }

@@ -48,7 +48,7 @@ type field struct {
 
 // queryRows is the result of a query, read in the driver's own buffer.
 type queryRows struct {
-	snapshot *snapshot
+	snapshot *Snapshot
 	key      column
 	fields   [columnCount]field
 	result   *pgconn.ResultReader
@@ -59,7 +59,7 @@ type queryRows struct {
 }
 
 // newQueryRows also returns the format in which to ask for each column of the result.
-func newQueryRows(s *snapshot, input record.Input, described []pgconn.FieldDescription) (*queryRows, []int16, error) {
+func newQueryRows(s *Snapshot, input record.Input, described []pgconn.FieldDescription) (*queryRows, []int16, error) {
 	q := &queryRows{snapshot: s, key: layouts[input].required[0]}
 	formats, names := make([]int16, len(described)), namesOf(described)
 	for _, c := range layouts[input].all() {

@@ -44,9 +44,10 @@ type converter struct {
 	set   record.Set
 }
 
-// convert reads all the rows of a source, and adds their count to it.
-func convert(from rows, books *settings.Books, source record.Source) (record.Reading, error) {
-	c := &converter{rows: from, books: books}
+// convert reads all the rows of a source, and adds their count to it. sift, if not nil, may remove
+// records from each block as soon as it is full, so that a long table need not fit in memory.
+func convert(from rows, books *settings.Books, source record.Source, sift func(*record.Block)) (record.Reading, error) {
+	c := &converter{rows: from, books: books, set: record.Set{Sift: sift}}
 	add := [...]func(record.Origin){
 		record.Intents: c.addIntent, record.Attempts: c.addAttempt, record.Sendings: c.addSending, record.Entries: c.addEntry,
 	}[source.Input]
@@ -56,6 +57,7 @@ func convert(from rows, books *settings.Books, source record.Source) (record.Rea
 	if err := c.err(); err != nil {
 		return record.Reading{}, err
 	}
+	c.set.Seal()
 	source.Read = c.set.Totals
 	return record.Reading{Source: source, Blocks: c.set.Blocks}, nil
 }

@@ -191,7 +191,7 @@ func (c *conclusion) result() *result.Result {
 		for _, g := range a.gaps {
 			summary.Gaps = append(summary.Gaps, g.Span)
 		}
-		summary.Gaps = mergeSpans(summary.Gaps, 0)
+		summary.Gaps = record.MergeSpans(summary.Gaps, 0)
 		r.Accounts = append(r.Accounts, summary)
 	}
 	return r

@@ -1,10 +1,7 @@
 package matcher
 
 import (
-	"cmp"
 	"maps"
-	"slices"
-	"sort"
 	"time"
 
 	"github.com/paidonce/paidonce/internal/money"
@@ -109,40 +106,20 @@ func (c *Coverage) merge(other *Coverage) {
 			a.Charges = put(a.Charges, key.currency, append(a.Charges[key.currency], span))
 		}
 		for currency, spans := range a.Charges {
-			a.Charges[currency] = mergeSpans(spans, chargeGrain)
+			a.Charges[currency] = record.MergeSpans(spans, chargeGrain)
 		}
 	}
-}
-
-// mergeSpans sorts spans and joins those that lie within a distance of each other.
-func mergeSpans(spans []record.Span, within time.Duration) []record.Span {
-	slices.SortFunc(spans, func(a, b record.Span) int { return cmp.Compare(a.From, b.From) })
-	merged := spans[:0]
-	for _, s := range spans {
-		if n := len(merged); n > 0 && s.From <= merged[n-1].To.Add(within) {
-			merged[n-1] = merged[n-1].Join(s)
-		} else {
-			merged = append(merged, s)
-		}
-	}
-	return merged
-}
-
-// touches reports whether any of some sorted, separate spans overlaps s.
-func touches(spans []record.Span, s record.Span) bool {
-	i := sort.Search(len(spans), func(i int) bool { return spans[i].To >= s.From })
-	return i < len(spans) && spans[i].From <= s.To
 }
 
 // chargedIn reports whether a charge line in the currency is dated within s. Where lines give
 // only the settlement currency, any of them may be that charge.
 func (a *AccountCoverage) chargedIn(currency money.Currency, s record.Span) bool {
-	return touches(a.Charges[currency], s) || a.FromGross && a.charged(s)
+	return record.Touches(a.Charges[currency], s) || a.FromGross && a.charged(s)
 }
 
 func (a *AccountCoverage) charged(s record.Span) bool {
 	for spans := range maps.Values(a.Charges) {
-		if touches(spans, s) {
+		if record.Touches(spans, s) {
 			return true
 		}
 	}

@@ -95,7 +95,7 @@ func (c *conclusion) reportMissingPeriods(a *account) {
 		series[p.Series] = append(series[p.Series], p.Span)
 	}
 	for _, name := range slices.Sorted(maps.Keys(series)) {
-		covered := mergeSpans(series[name], periodSlack)
+		covered := record.MergeSpans(series[name], periodSlack)
 		for i := 1; i < len(covered); i++ {
 			g := gap{Span: record.Span{From: covered[i-1].To.Add(time.Second), To: covered[i].From.Add(-time.Second)}}
 			when := c.moment(g.From) + " to " + c.moment(g.To)
@@ -125,7 +125,7 @@ func (c *conclusion) inferGaps(a *account, overdue []absence) {
 		}
 	}
 	// Where no currency has a charge, it is one missing file for them all.
-	for _, s := range mergeSpans(total, 0) {
+	for _, s := range record.MergeSpans(total, 0) {
 		gaps = append(gaps, gap{Span: s})
 	}
 	for _, g := range gaps {

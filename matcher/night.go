@@ -206,7 +206,7 @@ func (n *Night) Doubts() []string {
 			ids = append(ids, c.judge.Lines[i].Identity)
 		}
 	}
-	return slices.DeleteFunc(distinct(ids), isPlaceholderWord)
+	return distinct(ids)
 }
 
 // Placements yields what the store must know of each payment. What it yields lasts until the next.

@@ -150,3 +150,8 @@ func (c *conclusion) reportPlaceholders() {
 func byPlaceholder(a, b Placeholder) int {
 	return cmp.Or(cmp.Compare(a.Column, b.Column), cmp.Compare(a.Value, b.Value))
 }
+
+// IsPlaceholder reports whether a value links nothing, in whichever column it stands.
+func (m *Memory) IsPlaceholder(value string) bool {
+	return isPlaceholderWord(value) || slices.ContainsFunc(m.Placeholders, func(p Placeholder) bool { return p.Value == value })
+}

@@ -74,9 +74,18 @@ CREATE INDEX index_page_by_hash ON paidonce.index_page (segment, last_hash);
 
 -- Derived: what the last run hands to the next.
 CREATE TABLE paidonce.memory (
-    only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row),
-    state    bytea NOT NULL
+    only_row     boolean PRIMARY KEY DEFAULT true CHECK (only_row),
+    last_payment bigint NOT NULL DEFAULT 0,
+    segments     integer NOT NULL DEFAULT 0,
+    pages        bigint NOT NULL DEFAULT 0,
+    -- From a payment's former number, which the index may still give, to the one that it joined.
+    merged       jsonb NOT NULL DEFAULT '{}',
+    -- The payments that every run examines: those that wait or have a finding.
+    restless     bigint[] NOT NULL DEFAULT '{}',
+    -- The tallies and coverage of all payments, and what has been read of the books, as JSON.
+    state        bytea
 );
+INSERT INTO paidonce.memory DEFAULT VALUES;
 
 -- A committed result whose report is not written yet.
 CREATE TABLE paidonce.pending_report (

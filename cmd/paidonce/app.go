@@ -60,6 +60,10 @@ Exit status:
 	root.PersistentFlags().StringVarP(&a.settingsPath, "config", "c", "paidonce.yaml", "the settings `FILE`")
 	root.AddCommand(
 		a.checkCommand(),
+		a.runCommand(),
+		a.rebuildCommand(),
+		a.runsCommand(),
+		a.scheduleCommand(),
 		a.inspectCommand(),
 	)
 	return root

@@ -28,8 +28,14 @@ func (o *reportOptions) register(command *cobra.Command) {
 }
 
 func (o *reportOptions) asOfTime(s *settings.Settings) (record.Time, error) {
+	t, err := o.givenAsOf(s)
+	return cmp.Or(t, record.TimeOf(time.Now().Truncate(time.Second))), err
+}
+
+// givenAsOf is zero if neither the command line nor the settings give a time.
+func (o *reportOptions) givenAsOf(s *settings.Settings) (record.Time, error) {
 	if o.asOf == "" {
-		return cmp.Or(s.AsOf, record.TimeOf(time.Now().Truncate(time.Second))), nil
+		return s.AsOf, nil
 	}
 	t, err := settings.ParseTime(o.asOf, s.Zone, settings.EndOfDay)
 	if err != nil {

@@ -47,7 +47,8 @@ func New(s *settings.Settings, version string, progress Progress) *Pipeline {
 // Check reconciles everything in one pass, and remembers nothing.
 func (p *Pipeline) Check(ctx context.Context, asOf record.Time, complete bool) (*result.Result, error) {
 	p.progress.Stage("Reading")
-	deliveries, next := p.listDeliveries(ctx, 1)
+	deliveries := p.listDeliveries(ctx)
+	next := numberDeliveries(deliveries, 1)
 	var lines, books []record.Reading
 	group, reading := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {

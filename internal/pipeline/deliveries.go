@@ -21,23 +21,27 @@ type delivery struct {
 	refused error
 }
 
-// listDeliveries numbers every account's files from first, and returns the next free number.
-func (p *Pipeline) listDeliveries(ctx context.Context, first record.SourceID) ([]delivery, record.SourceID) {
-	var deliveries []delivery
+func (p *Pipeline) listDeliveries(ctx context.Context) (deliveries []delivery) {
 	for i := range p.Settings.Accounts {
 		account := &p.Settings.Accounts[i]
 		files, err := p.files.List(ctx, account.Files)
 		if err != nil {
-			deliveries = append(deliveries, delivery{account: account, first: first, refused: err})
-			first++
-			continue
+			deliveries = append(deliveries, delivery{account: account, refused: err})
 		}
 		for _, together := range ingest.Deliveries(account.Format, files) {
-			deliveries = append(deliveries, delivery{account: account, files: together, first: first})
-			first += record.SourceID(len(together))
+			deliveries = append(deliveries, delivery{account: account, files: together})
 		}
 	}
-	return deliveries, first
+	return deliveries
+}
+
+// numberDeliveries numbers their sources from first, and returns the next free number.
+func numberDeliveries(deliveries []delivery, first record.SourceID) record.SourceID {
+	for i := range deliveries {
+		deliveries[i].first = first
+		first += record.SourceID(max(len(deliveries[i].files), 1))
+	}
+	return first
 }
 
 // downloads is how many files of a bucket are on their way at once. They mostly wait on the network.

@@ -43,7 +43,7 @@ func (p *Pipeline) Publish(ctx context.Context, r *result.Result, out string) (s
 			return path, storage.WriteFile(path, write)
 		})
 	}
-	dated := r.AsOf.In(time.UTC).Format("2006-01-02T150405Z")
+	dated := folderName(r)
 	for n, folder := 2, dated; ; n, folder = n+1, fmt.Sprintf("%s-%d", dated, n) {
 		if _, err := p.files.Find(ctx, p.Settings.Reports, folder+"/"+workbookName); errors.Is(err, fs.ErrNotExist) {
 			return p.create(ctx, r, p.Settings.Reports, folder+"/")
@@ -52,6 +52,8 @@ func (p *Pipeline) Publish(ctx context.Context, r *result.Result, out string) (s
 		}
 	}
 }
+
+func folderName(r *result.Result) string { return r.AsOf.In(time.UTC).Format("2006-01-02T150405Z") }
 
 // create writes the report without ever replacing a file.
 func (p *Pipeline) create(ctx context.Context, r *result.Result, place settings.Place, folder string) (string, error) {

@@ -25,6 +25,18 @@ type Set struct {
 	Blocks []Block
 	// Totals counts what went through the methods that add one record.
 	Totals Totals
+	// Sift, if set, may remove records from each block when it is full, and from the last one on Seal.
+	Sift func(*Block)
+}
+
+// Seal sifts the last block. No record may be added afterwards.
+func (s *Set) Seal() {
+	if n := len(s.Blocks); n > 0 && s.Sift != nil {
+		last := &s.Blocks[n-1]
+		if s.Sift(last); len(last.Packed) < cap(last.Packed)/2 {
+			last.Packed = append([]byte(nil), last.Packed...)
+		}
+	}
 }
 
 // next returns the block that takes the next record, and counts that record.
@@ -43,6 +55,7 @@ func (s *Set) room(need int) *Block {
 			return last
 		}
 		size = min(2*cap(last.Packed), maxBlockSize)
+		s.Seal()
 	}
 	s.Blocks = append(s.Blocks, Block{Packed: make([]byte, 0, max(size, need))})
 	return &s.Blocks[len(s.Blocks)-1]

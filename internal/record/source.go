@@ -28,6 +28,8 @@ type Source struct {
 	Columns []string `json:"columns,omitempty"`
 	// Read is the reader's own count of the records that it passed on.
 	Read Totals `json:"read,omitempty"`
+	// Unchanged counts further rows that a nightly run read and had already.
+	Unchanged int `json:"unchanged,omitempty"`
 	// Periods are the times that the file says it covers.
 	Periods []Period `json:"periods,omitempty"`
 	// Batches are those whose number or sum can be checked.

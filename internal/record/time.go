@@ -1,6 +1,11 @@
 package record
 
-import "time"
+import (
+	"cmp"
+	"slices"
+	"sort"
+	"time"
+)
 
 // Time is an instant in microseconds since 1970, which is what PostgreSQL keeps. Zero means none.
 type Time int64
@@ -57,3 +62,23 @@ func (s Span) Join(o Span) Span {
 
 // Overlaps reports whether the spans share an instant.
 func (s Span) Overlaps(o Span) bool { return s.From <= o.To && o.From <= s.To }
+
+// MergeSpans sorts spans and joins those that lie within a distance of each other.
+func MergeSpans(spans []Span, within time.Duration) []Span {
+	slices.SortFunc(spans, func(a, b Span) int { return cmp.Compare(a.From, b.From) })
+	merged := spans[:0]
+	for _, s := range spans {
+		if n := len(merged); n > 0 && s.From <= merged[n-1].To.Add(within) {
+			merged[n-1] = merged[n-1].Join(s)
+		} else {
+			merged = append(merged, s)
+		}
+	}
+	return merged
+}
+
+// Touches reports whether any of some sorted, separate spans overlaps s.
+func Touches(spans []Span, s Span) bool {
+	i := sort.Search(len(spans), func(i int) bool { return spans[i].To >= s.From })
+	return i < len(spans) && spans[i].From <= s.To
+}

@@ -22,7 +22,7 @@ const (
 type Result struct {
 	AsOf record.Time
 	// Zone is that of report dates.
-	Zone *time.Location
+	Zone *time.Location `json:"-"`
 	// Complete says that the inputs were declared to be all there is.
 	Complete bool
 	Verdict  Verdict

@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -57,16 +58,38 @@ func (c *Content) Finish() (Digest, error) {
 	if _, err := io.Copy(io.Discard, c); err != nil {
 		return Digest{}, err
 	}
+	digest := Digest{hex.EncodeToString(c.hash.Sum(nil)), c.size, c.version}
+	if err := c.unchanged(); err != nil || c.file.Keep == nil {
+		return digest, err
+	}
+	return digest, c.file.Keep(digest, recheck{io.NewSectionReader(c.source, 0, c.size), c})
+}
+
+// recheck fails in place of ending if the file has changed, so that no wrong copy is kept.
+type recheck struct {
+	io.Reader
+	content *Content
+}
+
+func (r recheck) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	if errors.Is(err, io.EOF) {
+		err = cmp.Or(r.content.unchanged(), err)
+	}
+	return n, err
+}
+
+func (c *Content) unchanged() error {
 	if c.opened != "" {
 		info, err := c.source.Stat()
 		if err != nil {
-			return Digest{}, readError(c.file.Name, err)
+			return readError(c.file.Name, err)
 		}
 		if stampOf(info) != c.opened {
-			return Digest{}, &Error{Name: c.file.Name, Problem: "the file changed while it was read", Remedy: "Run again once it has been written in full."}
+			return &Error{Name: c.file.Name, Problem: "the file changed while it was read", Remedy: "Run again once it has been written in full."}
 		}
 	}
-	return Digest{hex.EncodeToString(c.hash.Sum(nil)), c.size, c.version}, nil
+	return nil
 }
 
 // Close releases the file, and with it any temporary copy.

@@ -3,6 +3,7 @@ package storage
 
 import (
 	"context"
+	"io"
 	"path"
 	"slices"
 	"strings"
@@ -40,6 +41,8 @@ type File struct {
 	// Stamp changes when the content may have changed.
 	Stamp    string
 	Modified time.Time
+	// Keep, if set, is given the whole content once more when a reader finishes, without a second download.
+	Keep func(Digest, io.Reader) error
 
 	client *Client // nil for a file from Local
 	path   string  // on disk; empty for an object

@@ -1,0 +1,66 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/paidonce/paidonce/internal/store"
+	"github.com/paidonce/paidonce/reports"
+	"github.com/spf13/cobra"
+)
+
+type runsOptions struct {
+	last uint
+	json bool
+}
+
+func (a *app) runsCommand() *cobra.Command {
+	var o runsOptions
+	command := &cobra.Command{
+		Use:   "runs",
+		Short: "List every run, failed and missed ones too",
+		Example: `  paidonce runs --last 7
+  paidonce runs --json`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error { return a.runs(command.Context(), &o) },
+	}
+	command.Flags().UintVar(&o.last, "last", 0, "list only the latest `N` runs")
+	command.Flags().BoolVar(&o.json, "json", false, "print JSON")
+	return command
+}
+
+func (a *app) runs(ctx context.Context, o *runsOptions) error {
+	s, err := a.loadSettings()
+	if err != nil {
+		return err
+	}
+	history, err := store.OpenExisting(ctx, s, a.stderr)
+	if err != nil {
+		return err
+	}
+	runs, err := history.Runs(ctx, int(o.last))
+	if err = errors.Join(err, history.Close()); err != nil {
+		return err
+	}
+	if o.json {
+		return printJSON(a.stdout, runs)
+	}
+	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
+	fmt.Fprintf(table, "Run\tAs of (%s)\tOutcome\tTook\tFiles\tRows\tNew\tCleared\tOpen\tReport or failure\n", s.Zone)
+	for _, run := range runs {
+		figures := strings.Repeat("\t", 6)
+		if run.Status == store.Finished {
+			figures = fmt.Sprintf("%s\t%d\t%d\t%d\t%d\t%d\t", run.EndedAt.Sub(run.StartedAt).Round(100*time.Millisecond),
+				run.NewFiles, run.NewRows, run.NewCases, run.ClearedCases, run.OpenCases)
+			run.Report = cmp.Or(run.Report, "not written yet")
+		}
+		fmt.Fprintf(table, "%d\t%s\t%s\t%s%s\n", run.ID, run.AsOf.In(s.Zone).Format("2006-01-02 15:04"),
+			cmp.Or(string(run.Verdict), string(run.Status)), figures, reports.Printable(run.Report+run.Failure))
+	}
+	return table.Flush()
+}

@@ -1,0 +1,183 @@
+package pipeline
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/paidonce/paidonce/internal/record"
+	"github.com/paidonce/paidonce/internal/result"
+	"github.com/paidonce/paidonce/internal/store"
+	"github.com/paidonce/paidonce/ledger"
+	"github.com/paidonce/paidonce/matcher"
+)
+
+// RunOptions say how to make a nightly run. The zero value is an ordinary one, as of now.
+type RunOptions struct {
+	AsOf record.Time
+	// Out is where the report goes, in place of a new folder under the reports setting.
+	Out string
+	// Tick is the firing of the schedule that the run is for.
+	Tick time.Time
+	// Full reads all of the books in PostgreSQL, and believes them even if they seem to have gone back in time.
+	Full bool
+	// SweepAfter, if set, reads them all when that was last done so long ago.
+	SweepAfter time.Duration
+	// Rebuild examines all history again. Without names files to withdraw first, by name or SHA-256.
+	Rebuild bool
+	Without []string
+}
+
+// Refusal is a run that was asked for wrongly.
+type Refusal struct{ error }
+
+// state is what one run hands to the next.
+type state struct {
+	Rules    int            `json:"rules"`
+	Matching string         `json:"matching"`
+	Memory   matcher.Memory `json:"memory"`
+	Books    booksState     `json:"books"`
+}
+
+// night is one run in progress.
+type night struct {
+	*Pipeline
+	*store.Night
+	options  RunOptions
+	state    state
+	about    result.Run
+	snapshot *ledger.Snapshot
+
+	// intake is what was read tonight, and stored what was fetched from the history to go with it.
+	intake      []*intake
+	stored      []store.Fragment
+	versions    versions
+	firstSource record.SourceID
+	nextSource  record.SourceID
+	// absent holds the unusable files that are no longer listed, and so no longer a problem.
+	absent map[record.SourceID]bool
+	// The books in PostgreSQL were read whole from readFrom on. changedHours is where their entries differ from last time.
+	readFrom, booksThrough record.Time
+	changedHours           []record.Span
+}
+
+// Run takes in what is new, matches it against all history, updates the cases, and delivers the
+// report and the notices. If only the delivery fails, it returns the result and a *DeliveryError.
+func (p *Pipeline) Run(ctx context.Context, st *store.Store, o RunOptions, send Sender) (r *result.Result, workbook string, err error) {
+	// What fails here is tried again, and reported, after the run.
+	_ = p.Deliver(ctx, st, send)
+	begun, err := st.Begin(ctx, store.Start{
+		Tick: o.Tick, Version: p.Version, Settings: p.Settings.List(), Channels: p.Settings.Notify.Channels(),
+		AsOf:    o.asOf,
+		Waiting: func() { p.progress.Stage("Waiting for another run to end") },
+	})
+	if err != nil {
+		return nil, "", err
+	}
+	n := &night{Pipeline: p, Night: begun, options: o, absent: map[record.SourceID]bool{}}
+	if r, err = n.run(ctx); err != nil {
+		if ctx.Err() != nil {
+			err = fmt.Errorf("the run was stopped; nothing of it was kept: %w", ctx.Err())
+		}
+		if begun.Fail(ctx, err) == nil {
+			_ = p.Deliver(ctx, st, send) // the notice stays in the outbox, and the run's own error matters more
+		}
+		return nil, "", err
+	}
+	workbook, err = p.deliver(ctx, st, send, r, o.Out)
+	return r, workbook, err
+}
+
+func (o *RunOptions) asOf() record.Time {
+	if o.AsOf != 0 {
+		return o.AsOf
+	}
+	return record.TimeOf(time.Now().Truncate(time.Second))
+}
+
+func (n *night) run(ctx context.Context) (r *result.Result, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("internal error: %v", cause)
+		}
+		if n.snapshot != nil {
+			n.snapshot.Close(ctx)
+		}
+	}()
+	if err := n.recall(); err != nil {
+		return nil, err
+	}
+	n.progress.Stage("Reading")
+	if err := n.takeIn(ctx); err != nil {
+		return nil, err
+	}
+	n.progress.Stage("Matching")
+	matched, err := n.match(ctx)
+	if err != nil {
+		return nil, err
+	}
+	n.progress.Stage("Storing")
+	return matched.Result, n.commit(ctx, matched)
+}
+
+// recall reads what the last run left, and decides whether all history must be examined again.
+func (n *night) recall() error {
+	if n.State != nil {
+		if err := json.Unmarshal(n.State, &n.state); err != nil {
+			return fmt.Errorf("the stored state is damaged: %w", err)
+		}
+	}
+	last := n.state.Memory.AsOf
+	if n.AsOf < last && n.options.AsOf != 0 {
+		return Refusal{fmt.Errorf("the history is already as of %s, and a run cannot go back to %s. To look at the past, use check --as-of.", last, n.AsOf)}
+	}
+	n.AsOf = max(n.AsOf, last) // another copy's clock may be a little ahead
+	n.about = result.Run{ID: n.ID, PreviousAsOf: last}
+	n.firstSource = n.state.Memory.LastSource + 1
+	if len(n.Sources) > 0 {
+		n.firstSource = max(n.firstSource, n.Sources[len(n.Sources)-1].ID+1)
+	}
+	n.nextSource = n.firstSource
+	switch {
+	case n.State == nil:
+	case len(n.options.Without) > 0:
+		n.about.Rebuilt = "a file was withdrawn"
+	case n.options.Rebuild:
+		n.about.Rebuilt = "a rebuild was asked for"
+	case n.state.Matching != n.Settings.Matching():
+		n.about.Rebuilt = "the settings changed"
+	case n.state.Rules != matcher.RulesVersion:
+		n.about.Rebuilt = "this version of paidonce has other rules"
+	}
+	n.state.Rules, n.state.Matching = matcher.RulesVersion, n.Settings.Matching()
+	return nil
+}
+
+// commit stores the night's work.
+func (n *night) commit(ctx context.Context, matched *matcher.Night) error {
+	if err := n.Place(ctx, n.stored, matched.Placements); err != nil {
+		return err
+	}
+	var sources []store.Source
+	for _, in := range n.intake {
+		if n.worthKeeping(in) {
+			sources = append(sources, store.Source{Source: in.Source, Stamp: in.stamp})
+			if n.about.NewRows += in.Source.Read.Rows(); in.Source.SHA256 != "" {
+				n.about.NewFiles++
+			}
+		}
+	}
+	if err := n.AddSources(ctx, sources); err != nil {
+		return err
+	}
+	r := matched.Result
+	n.about.Examined, n.about.LastSweep = n.about.Examined+matched.Examined, n.state.Books.LastSweep
+	r.Version, r.Run, n.state.Memory = n.Version, &n.about, matched.Memory
+	state, err := json.Marshal(&n.state)
+	if err = errors.Join(err, n.UpdateCases(ctx, r, matched.News)); err != nil {
+		return err
+	}
+	return n.Commit(ctx, r, noticeOf(r), state)
+}

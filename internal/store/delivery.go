@@ -1,0 +1,118 @@
+package store
+
+import (
+	"bytes"
+	"context"
+	"encoding/gob"
+	"encoding/json"
+	"errors"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/klauspost/compress/s2"
+	"github.com/paidonce/paidonce/internal/result"
+	"github.com/paidonce/paidonce/internal/settings"
+)
+
+// storedResult keeps the waiting items apart, since there can be a million and JSON is slow for that.
+type storedResult struct {
+	JSON    []byte
+	Zone    string
+	Waiting []result.Wait
+}
+
+func encodeResult(r *result.Result) ([]byte, error) {
+	rest := *r
+	rest.Waiting = nil
+	text, err := json.Marshal(&rest)
+	if err != nil {
+		return nil, err
+	}
+	var encoded bytes.Buffer
+	compressor := s2.NewWriter(&encoded)
+	err = errors.Join(gob.NewEncoder(compressor).Encode(storedResult{text, r.Zone.String(), r.Waiting}), compressor.Close())
+	return encoded.Bytes(), err
+}
+
+func decodeResult(encoded []byte) (r *result.Result, err error) {
+	var stored storedResult
+	if err := gob.NewDecoder(s2.NewReader(bytes.NewReader(encoded))).Decode(&stored); err != nil {
+		return nil, err
+	}
+	if err := json.Unmarshal(stored.JSON, &r); err != nil {
+		return nil, err
+	}
+	r.Waiting = stored.Waiting
+	r.Zone, err = time.LoadLocation(stored.Zone)
+	return r, err
+}
+
+// Courier delivers what runs have committed. Only one exists at a time among all copies of the
+// program. What it notes is committed at once, so a crash repeats at most the step in hand.
+type Courier struct{ store *Store }
+
+// Deliver calls deliver once no other courier is at work.
+func (s *Store) Deliver(ctx context.Context, deliver func(Courier) error) error {
+	return pgx.BeginFunc(ctx, s.pool, func(lock pgx.Tx) error {
+		if _, err := lock.Exec(ctx, `SELECT set_config('idle_in_transaction_session_timeout', '0', true), pg_advisory_xact_lock($1)`, deliveryLock); err != nil {
+			return err
+		}
+		return deliver(Courier{s})
+	})
+}
+
+// PendingReports lists the runs whose report is not written yet, oldest first.
+func (c Courier) PendingReports(ctx context.Context) ([]int64, error) {
+	rows, _ := c.store.pool.Query(ctx, `SELECT run_id FROM paidonce.pending_report ORDER BY run_id`)
+	return pgx.CollectRows(rows, pgx.RowTo[int64])
+}
+
+// Report returns where a run's workbook is, or nothing if it is not written yet.
+func (c Courier) Report(ctx context.Context, runID int64) (workbook string, err error) {
+	err = c.store.pool.QueryRow(ctx, `SELECT coalesce(report, '') FROM paidonce.run WHERE id = $1`, runID).Scan(&workbook)
+	return workbook, err
+}
+
+// Result returns the result of a pending report.
+func (c Courier) Result(ctx context.Context, runID int64) (*result.Result, error) {
+	var encoded []byte
+	if err := c.store.pool.QueryRow(ctx, `SELECT result FROM paidonce.pending_report WHERE run_id = $1`, runID).Scan(&encoded); err != nil {
+		return nil, err
+	}
+	return decodeResult(encoded)
+}
+
+// Published notes where a run's workbook is.
+func (c Courier) Published(ctx context.Context, runID int64, workbook string) error {
+	_, err := c.store.pool.Exec(ctx, `
+		WITH done AS (DELETE FROM paidonce.pending_report WHERE run_id = $1)
+		UPDATE paidonce.run SET report = $2 WHERE id = $1`, runID, plainText(workbook))
+	return err
+}
+
+// Letter is a notice that one channel has still to get.
+type Letter struct {
+	Channel settings.Channel
+	Notice  result.Notice
+}
+
+// Letters lists the unsent ones for some channels, oldest first.
+func (c Courier) Letters(ctx context.Context, channels []settings.Channel) ([]Letter, error) {
+	rows, _ := c.store.pool.Query(ctx, `
+		SELECT channel, notice || jsonb_build_object('report', report)
+		FROM paidonce.outbox JOIN paidonce.run ON id = run_id
+		WHERE sent_at IS NULL AND channel = ANY ($1::text[]) ORDER BY run_id, channel`, channels)
+	return pgx.CollectRows(rows, pgx.RowToStructByPos[Letter])
+}
+
+// Tried notes that a letter was sent, or why it was not.
+func (c Courier) Tried(ctx context.Context, letter Letter, failure error) error {
+	var why *string
+	if failure != nil {
+		why = new(plainText(failure.Error()))
+	}
+	_, err := c.store.pool.Exec(ctx, `
+		UPDATE paidonce.outbox SET tries = tries + 1, last_error = $3, sent_at = CASE WHEN $3::text IS NULL THEN clock_timestamp() END
+		WHERE run_id = $1 AND channel = $2`, letter.Notice.RunID, letter.Channel, why)
+	return err
+}

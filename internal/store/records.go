@@ -1,0 +1,125 @@
+package store
+
+import (
+	"context"
+	"iter"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/paidonce/paidonce/internal/record"
+)
+
+// Place stores the new records of each payment, indexes them, and notes which payments are restless.
+// stored lists the fragments that the placements refer to. They must include all that were restless.
+func (n *Night) Place(ctx context.Context, stored []Fragment, placements iter.Seq[*record.Placement]) error {
+	entries := newEntries{}
+	var moved []int64
+	n.restless = n.restless[:0]
+	next, stop := iter.Pull(placements)
+	defer stop()
+	var (
+		payment     int64
+		first, last time.Time
+		packed      []byte
+	)
+	row := []any{&payment, n.ID, &first, &last, &packed}
+	added, err := n.tx.CopyFrom(ctx, pgx.Identifier{"paidonce", "record"}, []string{"payment", "run_id", "first_at", "last_at", "packed"},
+		pgx.CopyFromFunc(func() ([]any, error) {
+			for p, more := next(); more; p, more = next() {
+				payment = n.number(p, stored, &moved)
+				if entries.add(p.Clues, payment); p.Restless {
+					n.restless = append(n.restless, payment)
+				}
+				if len(p.Fresh) > 0 {
+					first, last, packed = p.Span.From.In(time.UTC), p.Span.To.In(time.UTC), append(append(packed[:0], packedVersion), p.Fresh...)
+					return row, nil
+				}
+			}
+			return nil, nil
+		}))
+	if err != nil {
+		return err
+	}
+	for i, payment := range n.restless {
+		n.restless[i] = n.resolve(payment)
+	}
+	slices.Sort(n.restless)
+	n.restless = slices.Compact(n.restless)
+	if err := n.move(ctx, moved); err != nil {
+		return err
+	}
+	if added > 0 {
+		if _, err := n.tx.Exec(ctx, `SELECT brin_summarize_new_values('paidonce.record_by_date')`); err != nil {
+			return err
+		}
+	}
+	n.Rewind()
+	return n.writeIndex(ctx, entries)
+}
+
+// number gives a payment the lowest number that its stored records have, or else a new one.
+// Stored payments only ever join: one that holds two real ones is merely examined as both.
+func (n *Night) number(p *record.Placement, stored []Fragment, moved *[]int64) int64 {
+	if len(p.Stored) == 0 {
+		n.lastPayment++
+		return n.lastPayment
+	}
+	payment := n.resolve(stored[p.Stored[0]].Payment)
+	for _, fragment := range p.Stored[1:] {
+		if other := n.resolve(stored[fragment].Payment); other != payment {
+			*moved = append(*moved, max(payment, other))
+			n.merged[max(payment, other)], payment = min(payment, other), min(payment, other)
+		}
+	}
+	return payment
+}
+
+func (n *Night) move(ctx context.Context, from []int64) error {
+	if len(from) == 0 {
+		return nil
+	}
+	to := make([]int64, len(from))
+	for i := range from {
+		to[i] = n.resolve(from[i])
+	}
+	_, err := n.tx.Exec(ctx, `
+		UPDATE paidonce.record SET payment = move.into_payment
+		FROM unnest($1::bigint[], $2::bigint[]) AS move (from_payment, into_payment)
+		WHERE payment = move.from_payment AND payment = ANY ($1)`, from, to)
+	return err
+}
+
+// DropIndex forgets all that was derived from the records, for a rebuild.
+func (n *Night) DropIndex(ctx context.Context) error {
+	n.segments, n.pages, n.restless = 0, 0, nil
+	clear(n.merged)
+	n.Rewind()
+	_, err := n.tx.Exec(ctx, `DELETE FROM paidonce.index_page`)
+	return err
+}
+
+// AddSources records what the night took in.
+func (n *Night) AddSources(ctx context.Context, sources []Source) error {
+	_, err := n.tx.CopyFrom(ctx, pgx.Identifier{"paidonce", "source"}, []string{"id", "run_id", "detail", "stamp"},
+		pgx.CopyFromSlice(len(sources), func(i int) ([]any, error) {
+			detail, err := jsonText(sources[i].Source)
+			return []any{int64(sources[i].ID), n.ID, detail, sources[i].Stamp}, err
+		}))
+	return err
+}
+
+// Restamp notes that a file was touched and has the same bytes.
+func (n *Night) Restamp(ctx context.Context, id record.SourceID, stamp string) error {
+	_, err := n.tx.Exec(ctx, `UPDATE paidonce.source SET stamp = $2 WHERE id = $1`, int64(id), stamp)
+	return err
+}
+
+// Withdraw makes a source no longer count. Its records stay.
+func (n *Night) Withdraw(ctx context.Context, id record.SourceID, why Withdrawal) error {
+	n.Ignore(id)
+	i, _ := slices.BinarySearchFunc(n.Sources, id, func(s Source, id record.SourceID) int { return int(s.ID) - int(id) })
+	n.Sources[i].Withdrawal = why
+	_, err := n.tx.Exec(ctx, `UPDATE paidonce.source SET withdrawn_by = $2, withdrawal = $3 WHERE id = $1`, int64(id), n.ID, why)
+	return err
+}
