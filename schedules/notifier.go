@@ -1,6 +1,7 @@
 package schedules
 
 import (
+	"cmp"
 	"context"
 	"crypto/x509"
 	"errors"
@@ -77,9 +78,7 @@ func body(notice result.Notice) (lines []string) {
 		for _, urgent := range notice.Urgent[:min(len(notice.Urgent), mostUrgent)] {
 			add("• %s", urgent)
 		}
-		if notice.Report != "" {
-			add("Report: %s", notice.Report)
-		}
+		add("Report: %s", cmp.Or(notice.Report, "it could not be written yet. The log says why, and paidonce runs will say where it is."))
 	}
 	if notice.RunID != 0 {
 		add("This was run %d.", notice.RunID)

@@ -1,0 +1,180 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"sync/atomic"
+	"time"
+
+	"github.com/paidonce/paidonce/internal/pipeline"
+	"github.com/paidonce/paidonce/internal/result"
+	"github.com/paidonce/paidonce/internal/settings"
+	"github.com/paidonce/paidonce/internal/store"
+	"github.com/paidonce/paidonce/schedules"
+	"github.com/spf13/cobra"
+)
+
+const (
+	sweepAfter = 7 * 24 * time.Hour
+	// answerTimeout is how long a database or an HTTP client may stay silent.
+	answerTimeout = 30 * time.Second
+)
+
+func (a *app) scheduleCommand() *cobra.Command {
+	var next int
+	command := &cobra.Command{
+		Use:   "schedule",
+		Short: "Make a run at every firing of the cron schedule, until stopped",
+		Long: `schedule prints the next firings, and then does what run does at each of them. It
+catches up after downtime, retries a run that fails, and sends notifications.
+Several copies may share one database. Logs go to stderr as JSON. SIGTERM or
+Ctrl-C stops it cleanly, with exit status 0.
+
+Settings, all optional:
+  schedule: {cron: "0 6 * * *", timezone: UTC, listen: 9464}
+  notify:
+    webhook: ${SLACK_WEBHOOK}
+    email: {host: smtp.example.com, from: recon@example.com, to: ops@example.com}`,
+		Example: `  paidonce schedule --next 10
+  paidonce schedule -c /etc/paidonce/paidonce.yaml`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			const mostFirings = 1000
+			preview := command.Flags().Changed("next")
+			if preview && (next < 1 || next > mostFirings) {
+				return usagef("--next cannot be %d. Use a number from 1 to %d.", next, mostFirings)
+			}
+			s, err := a.loadSettings()
+			if err != nil {
+				return err
+			}
+			if preview {
+				a.printFirings(s.Schedule, next)
+				return nil
+			}
+			return a.schedule(command.Context(), s)
+		},
+	}
+	command.Flags().IntVar(&next, "next", 0, "only print the next `N` firings, and run nothing")
+	return command
+}
+
+func (a *app) printFirings(s settings.Schedule, count int) {
+	fmt.Fprintf(a.stdout, "Next firings of %q in %s:\n", s.Cron, s.Zone)
+	tick := time.Now()
+	for range count {
+		if tick = schedules.Next(s, tick); tick.IsZero() {
+			return
+		}
+		fmt.Fprintln(a.stdout, " ", tick.Format("Mon 2006-01-02 15:04:05 MST"))
+	}
+}
+
+func (a *app) schedule(ctx context.Context, s *settings.Settings) error {
+	log := slog.New(slog.NewJSONHandler(a.stderr, nil))
+	nightly := &nightlyJob{settings: s, log: log}
+	channels := s.Notify.Channels()
+	scheduler := schedules.New(s.Schedule, nightly.job(), channels, schedules.NewNotifier(s.Notify, s.Zone).Send, log)
+	if s.Schedule.Listen != "" {
+		listener, err := net.Listen("tcp", s.Schedule.Listen)
+		if err != nil {
+			return fmt.Errorf("%w. Set schedule.listen to a free port of this machine.", err)
+		}
+		server := &http.Server{Handler: scheduler.Handler(), ReadTimeout: answerTimeout, ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelError)}
+		defer func() { _ = server.Close() }()
+		log.Info("serving /healthz and /metrics", "address", listener.Addr().String())
+		go func() {
+			if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+				log.Error("/healthz and /metrics have stopped", "error", err)
+			}
+		}()
+	}
+	if len(channels) == 0 {
+		log.Warn("notify is not set, so nobody is told of findings or failures")
+	}
+	if s.AsOf != 0 {
+		log.Warn("as_of is set, so no run looks at anything later. Remove it unless the data is frozen.", "as_of", s.AsOf)
+	}
+	a.printFirings(s.Schedule, 5)
+	scheduler.Run(ctx)
+	return nightly.close()
+}
+
+// nightlyJob ties the scheduler to the pipeline and to a store, which it opens again when it stops answering.
+type nightlyJob struct {
+	settings *settings.Settings
+	log      *slog.Logger
+	// store is nil while the database is down. Only the scheduler's loop sets it; health checks read it too.
+	store atomic.Pointer[store.Store]
+}
+
+var errNotConnected = errors.New("the database is not open")
+
+func (n *nightlyJob) job() schedules.Job {
+	return schedules.Job{
+		Connect: n.connect, Run: n.run, History: n.history, Standing: n.standing,
+		Deliver: func(ctx context.Context, send schedules.Sender) error {
+			return pipeline.New(n.settings, programVersion(), nil).Deliver(ctx, n.store.Load(), send)
+		},
+		RecordMissed: func(ctx context.Context, ticks []time.Time) error {
+			return n.store.Load().RecordMissed(ctx, ticks, programVersion())
+		},
+	}
+}
+
+// connect opens the store anew after any error, since that is what starts a private server that has died.
+func (n *nightlyJob) connect(ctx context.Context) error {
+	probe, cancel := context.WithTimeout(ctx, answerTimeout)
+	defer cancel()
+	if _, err := n.history(probe); err == nil || ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if err := n.close(); err != nil {
+		n.log.Warn("the database did not close cleanly", "error", err)
+	}
+	st, err := store.Open(ctx, n.settings, slog.NewLogLogger(n.log.Handler(), slog.LevelInfo).Writer())
+	n.store.Store(st)
+	return err
+}
+
+func (n *nightlyJob) close() error {
+	if st := n.store.Swap(nil); st != nil {
+		return st.Close()
+	}
+	return nil
+}
+
+func (n *nightlyJob) run(ctx context.Context, tick time.Time, send schedules.Sender) (outcome schedules.Outcome, _ error) {
+	options := pipeline.RunOptions{AsOf: n.settings.AsOf, Tick: tick, SweepAfter: sweepAfter}
+	r, workbook, err := pipeline.New(n.settings, programVersion(), nil).Run(ctx, n.store.Load(), options, send)
+	if _, committed := errors.AsType[*pipeline.DeliveryError](err); err == nil || committed && r != nil {
+		return schedules.Outcome{RunID: r.Run.ID, Verdict: r.Verdict, Workbook: workbook, Undelivered: err}, nil
+	}
+	if errors.Is(err, store.ErrTickDone) {
+		err = schedules.ErrTickDone
+	}
+	return outcome, err
+}
+
+func (n *nightlyJob) history(ctx context.Context) (h schedules.History, err error) {
+	st := n.store.Load()
+	if st == nil {
+		return h, errNotConnected
+	}
+	if h.First, err = st.FirstTick(ctx); err == nil {
+		h.Last, err = st.LastTick(ctx)
+	}
+	return h, err
+}
+
+func (n *nightlyJob) standing(ctx context.Context) (result.Standing, error) {
+	st := n.store.Load()
+	if st == nil {
+		return result.Standing{}, errNotConnected
+	}
+	return st.Standing(ctx)
+}
