@@ -16,14 +16,16 @@ type alarm struct {
 	send     Sender
 	log      *slog.Logger
 	until    time.Time
-	// told holds the channels whose latest notice in this period was of a failure.
-	told map[settings.Channel]bool
+	// heard is the failure in each channel's latest notice, and told says that the alarm has done its part.
+	heard map[settings.Channel]string
+	told  map[settings.Channel]bool
 }
 
 // period starts afresh if the next tick is another than before.
 func (a *alarm) period(next time.Time) {
 	if !next.Equal(a.until) {
 		a.until = next
+		clear(a.heard)
 		clear(a.told)
 	}
 }
@@ -34,19 +36,20 @@ func (a *alarm) forward(ctx context.Context, channel settings.Channel, notice re
 		return err
 	}
 	failure := notice.Failure != ""
-	a.told[channel] = failure
+	a.heard[channel], a.told[channel] = notice.Failure, a.told[channel] && failure
 	a.log.Info("notification sent", "channel", channel, "run", notice.RunID, "failure", failure)
 	return nil
 }
 
-// raise sends a failure past the outbox, on the channels that have not heard of one.
+// raise sends a failure past the outbox, unless the outbox has just sent that very failure.
 func (a *alarm) raise(ctx context.Context, notice result.Notice) {
 	for _, channel := range a.channels {
-		if a.told[channel] {
-			continue
+		if !a.told[channel] && a.heard[channel] != notice.Failure {
+			if err := a.forward(ctx, channel, notice, func(int64) []byte { return nil }); err != nil {
+				a.log.Error("notification failed", "channel", channel, "error", err)
+				continue
+			}
 		}
-		if err := a.forward(ctx, channel, notice, func(int64) []byte { return nil }); err != nil && ctx.Err() == nil {
-			a.log.Error("notification failed", "channel", channel, "error", err)
-		}
+		a.told[channel] = true
 	}
 }

@@ -79,12 +79,13 @@ type Scheduler struct {
 	runRetry, deliveries backoff
 }
 
-// New returns a scheduler. If the history has no tick, the first is the next one from now.
+// New returns a scheduler. If the history has no tick, the first is the next from now, or the latest
+// past one if that came after the last run by hand.
 func New(s settings.Schedule, job Job, channels []settings.Channel, send Sender, log *slog.Logger) *Scheduler {
 	now := func() time.Time { return time.Now().Round(0) }
 	return &Scheduler{
 		schedule: s, job: job, log: log, now: now, started: now(),
-		alarm:    alarm{channels: channels, send: send, log: log, told: map[settings.Channel]bool{}},
+		alarm:    alarm{channels: channels, send: send, log: log, heard: map[settings.Channel]string{}, told: map[settings.Channel]bool{}},
 		runRetry: backoff{first: s.RetryAfter}, deliveries: backoff{first: s.RetryAfter},
 	}
 }
@@ -147,7 +148,18 @@ func (s *Scheduler) readHistory(ctx context.Context) (History, error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, longestSleep)
 	defer cancel()
-	return s.job.History(ctx)
+	history, err := s.job.History(ctx)
+	if err != nil || !history.First.IsZero() {
+		return history, err
+	}
+	// Without this, a machine that is always off at the tick would never make its first run.
+	standing, err := s.job.Standing(ctx)
+	if !standing.LastSuccess.IsZero() {
+		if passed := s.owed(History{Last: standing.LastSuccess}, s.started); len(passed) > 0 {
+			history.First = passed[len(passed)-1]
+		}
+	}
+	return history, err
 }
 
 // unreachable tells people only if a run may be waiting, and not at once: a restart is no news.

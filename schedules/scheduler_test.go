@@ -73,6 +73,7 @@ func (w *world) reach(context.Context) (err error) {
 }
 
 func (w *world) run(ctx context.Context, tick time.Time, send Sender) (Outcome, error) {
+	_ = w.deliver(ctx, send)
 	w.runLock <- struct{}{}
 	defer func() { <-w.runLock }()
 	var done, again bool
@@ -229,6 +230,29 @@ func TestDowntimeIsCaughtUpInOneRun(t *testing.T) {
 		w.want("tries", &w.tries, "01 06:00", "04 09:00")
 		w.want("finished", &w.finished, "01 06:00", "04 06:00")
 		w.want("missed", &w.missed, "02 06:00", "03 06:00")
+	})
+}
+
+func TestTheFirstTickMayHavePassedSinceARunByHand(t *testing.T) {
+	for ago, want := range map[time.Duration][]string{time.Hour: nil, 90 * day: {"31 06:00"}} {
+		inWorld(t, func(w *world) {
+			w.standing.LastSuccess = time.Now().Add(-ago)
+			w.start("")
+			w.pass(time.Hour)
+			w.want("finished", &w.finished, want...)
+			w.want("missed", &w.missed)
+		})
+	}
+}
+
+func TestAnEarlierFailureDoesNotHideANewCause(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.pass(7 * time.Hour)
+		w.history.First, w.tried["01 06:00"] = time.Now().Add(-time.Hour), true
+		w.outbox, w.work = []result.Notice{{Failure: "cut off"}}, fails
+		w.start("")
+		w.pass(5 * time.Hour)
+		w.want("notices", &w.got, "cut off", "no books")
 	})
 }
 

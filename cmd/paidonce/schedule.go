@@ -101,7 +101,8 @@ func (a *app) schedule(ctx context.Context, s *settings.Settings) error {
 	}
 	a.printFirings(s.Schedule, 5)
 	scheduler.Run(ctx)
-	return nightly.close()
+	nightly.close(nightly.store.Swap(nil))
+	return nil
 }
 
 // nightlyJob ties the scheduler to the pipeline and to a store, which it opens again when it stops answering.
@@ -133,24 +134,34 @@ func (n *nightlyJob) connect(ctx context.Context) error {
 	if _, err := n.history(probe); err == nil || ctx.Err() != nil {
 		return ctx.Err()
 	}
-	if err := n.close(); err != nil {
-		n.log.Warn("the database did not close cleanly", "error", err)
-	}
-	st, err := store.Open(ctx, n.settings, slog.NewLogLogger(n.log.Handler(), slog.LevelInfo).Writer())
+	n.close(n.store.Swap(nil))
+	st, err := n.open(ctx)
 	n.store.Store(st)
 	return err
 }
 
-func (n *nightlyJob) close() error {
-	if st := n.store.Swap(nil); st != nil {
-		return st.Close()
-	}
-	return nil
+func (n *nightlyJob) open(ctx context.Context) (*store.Store, error) {
+	return store.Open(ctx, n.settings, slog.NewLogLogger(n.log.Handler(), slog.LevelInfo).Writer())
 }
 
+func (n *nightlyJob) close(st *store.Store) {
+	if st == nil {
+		return
+	}
+	if err := st.Close(); err != nil {
+		n.log.Warn("the database did not close cleanly", "error", err)
+	}
+}
+
+// run opens a store of its own, which refuses the database if a newer copy has migrated it meanwhile.
 func (n *nightlyJob) run(ctx context.Context, tick time.Time, send schedules.Sender) (outcome schedules.Outcome, _ error) {
+	st, err := n.open(ctx)
+	if err != nil {
+		return outcome, err
+	}
+	defer n.close(st)
 	options := pipeline.RunOptions{AsOf: n.settings.AsOf, Tick: tick, SweepAfter: sweepAfter}
-	r, workbook, err := pipeline.New(n.settings, programVersion(), nil).Run(ctx, n.store.Load(), options, send)
+	r, workbook, err := pipeline.New(n.settings, programVersion(), nil).Run(ctx, st, options, send)
 	if _, committed := errors.AsType[*pipeline.DeliveryError](err); err == nil || committed && r != nil {
 		return schedules.Outcome{RunID: r.Run.ID, Verdict: r.Verdict, Workbook: workbook, Undelivered: err}, nil
 	}
