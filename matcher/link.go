@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"sync/atomic"
 
 	"github.com/paidonce/paidonce/internal/record"
 )
@@ -16,6 +17,9 @@ type links struct {
 	blocks []record.Block
 	places []place
 	flags  []rowFlags
+	// anySetAside says that some row is repeated or left for later.
+	anySetAside       bool
+	placeholderHashes map[uint64]bool
 	// parent is a union-find forest over the rows. It is dropped once members is built.
 	parent []uint32
 	// Payment p has the rows members[starts[p]:starts[p+1]].
@@ -32,7 +36,7 @@ const (
 	isRepeat
 	isAttempt
 	isLine
-	hasAttempt // on the root of a tree
+	hasAttempt // in its tree
 	hasFirstRef
 )
 
@@ -53,70 +57,97 @@ func link(h *horizon, blocks []record.Block) (*links, error) {
 	})
 	for i := range scanners {
 		h.coverage.merge(&scanners[i].coverage)
+		l.anySetAside = l.anySetAside || scanners[i].anyLater
 	}
 	h.settle()
 	g := groupMentions(seen)
 	if err := l.markRepeats(g); err != nil {
 		return nil, err
 	}
-	var loose [][]mention
-	for group := range g.all {
-		if group = l.joinByID(group); group != nil {
-			loose = append(loose, group)
-		}
+	for p := range l.placeholders {
+		l.placeholderHashes = put(l.placeholderHashes, hashOf(p.Value, 0).Lo, true)
 	}
-	l.joinLoose(loose)
+	loose := g.sift(l.prefetch, func(group []mention) bool {
+		// Telling a placeholder takes a look at the rows, which is done one group at a time.
+		return len(group) > placeholderThreshold || l.placeholderHashes[group[0].hash] || l.joinByID(l.live(group))
+	})
+	for i, group := range loose {
+		loose[i] = l.dropPlaceholders(l.live(group))
+		l.joinByID(loose[i])
+	}
+	l.joinLoose(loose, g)
 	l.number()
 	return l, nil
 }
 
-func (l *links) root(row uint32) uint32 {
-	for l.parent[row] != row {
-		l.parent[row] = l.parent[l.parent[row]]
-		row = l.parent[row]
+// prefetch has the processor fetch many rows' parents at once, instead of waiting for each in turn.
+func (l *links) prefetch(page []mention) {
+	for i := range page {
+		atomic.LoadUint32(&l.parent[atomic.LoadUint32(&l.parent[page[i].row])])
 	}
-	return row
+}
+
+// root and join may be called by several goroutines at once.
+func (l *links) root(row uint32) uint32 {
+	for steps := 0; ; steps++ {
+		parent := atomic.LoadUint32(&l.parent[row])
+		if parent == row {
+			return row
+		}
+		if steps > 2 {
+			// Halving the path keeps the trees shallow. Nearly all are shallow anyway, and a write costs more than a read.
+			atomic.CompareAndSwapUint32(&l.parent[row], parent, atomic.LoadUint32(&l.parent[parent]))
+		}
+		row = atomic.LoadUint32(&l.parent[row])
+	}
 }
 
 // join keeps the lower row as the root, so that a parent never comes after its child.
 func (l *links) join(a, b uint32) {
-	a, b = l.root(a), l.root(b)
-	l.parent[max(a, b)] = min(a, b)
+	for {
+		a, b = l.root(a), l.root(b)
+		if a == b || atomic.CompareAndSwapUint32(&l.parent[max(a, b)], max(a, b), min(a, b)) {
+			return
+		}
+	}
 }
 
 func (l *links) joinAll(group []mention, among roles) {
 	first := -1
-	for i, m := range group {
-		if !among.has(m.role) {
+	for i := range group {
+		if !among.has(group[i].role) {
 			continue
 		}
 		if first < 0 {
 			first = i
 		} else {
-			l.join(group[first].row, m.row)
+			l.join(group[first].row, group[i].row)
 		}
 	}
 }
 
-// live drops what replaced and future rows say. A repeated line still counts, since another
+// live strikes out what replaced and future rows say. A repeated line still counts, since another
 // report may give more of its ids, and so does a journal id, which the next legs rely on.
-func (l *links) live(group []mention) ([]mention, roles) {
-	kept, present := group[:0], roles(0)
-	for _, m := range group {
-		f := l.flags[m.row]
-		if m.role == asJournalID || f&isLater == 0 && (f&isRepeat == 0 || f&isLine != 0) {
-			kept, present = append(kept, m), present|m.role.bit()
+func (l *links) live(group []mention) []mention {
+	if !l.anySetAside {
+		return group
+	}
+	for i, m := range group {
+		if f := l.flags[m.row]; m.role != asJournalID && (f&isLater != 0 || f&isRepeat != 0 && f&isLine == 0) {
+			group[i].role = struckOut
 		}
 	}
-	return kept, present
+	return group
 }
 
-// joinByID makes the links that one id settles. It returns the group if a line's merchant
-// reference or a journal's source_ref is in it, since those come second.
-func (l *links) joinByID(group []mention) []mention {
-	group, present := l.live(group)
-	if len(group) > placeholderThreshold || len(l.placeholders) > 0 {
-		group = l.dropPlaceholders(group)
+// joinByID makes the links that one id settles. It reports whether a journal's source_ref in the
+// group is left over, for want of exactly one record that it names.
+func (l *links) joinByID(group []mention) (loose bool) {
+	present, offers := roles(0), 0
+	for i := range group {
+		if present |= group[i].role.bit(); paymentIDs.has(group[i].role) {
+			offers++
+		}
 	}
 	for _, among := range [...]roles{
 		asIntentID.bit() | asAttemptsIntent.bit(), asAttemptID.bit() | asSendingsAttempt.bit(), asOrderRef.bit(), asJournalID.bit(),
@@ -136,15 +167,15 @@ func (l *links) joinByID(group []mention) []mention {
 			}
 		}
 	}
-	if present&seekers == 0 {
-		return nil
+	if present.has(asSourceRef) && offers == 1 {
+		l.joinAll(group, paymentIDs|asSourceRef.bit())
 	}
-	return group
+	return present.has(asSourceRef) && offers != 1
 }
 
 // byAccount sorts the group, and yields each account's part of it.
 func byAccount(group []mention) func(func([]mention) bool) {
-	slices.SortFunc(group, func(a, b mention) int { return cmp.Compare(a.account, b.account) })
+	sortBy(group, func(a, b *mention) int { return cmp.Compare(a.account, b.account) })
 	return runs(group, func(a, b *mention) bool { return a.account == b.account })
 }
 
@@ -165,7 +196,7 @@ func runs[T any](list []T, together func(a, b *T) bool) func(func([]T) bool) {
 // number turns the forest into one list of rows per payment.
 func (l *links) number() {
 	payment := l.parent
-	l.starts = []uint32{0, 0}
+	l.starts = make([]uint32, 2, len(payment)/4+2)
 	for row, parent := range l.parent {
 		if parent == uint32(row) {
 			payment[row] = uint32(len(l.starts) - 2)

@@ -33,15 +33,20 @@ type edge struct {
 
 // joinLoose links lines that no attempt claimed, by their merchant reference, and then journals.
 // Each step finds all its links before it makes any, so that their order does not matter.
-func (l *links) joinLoose(groups [][]mention) {
-	for row, f := range l.flags {
-		if f&isAttempt != 0 {
-			l.flags[l.root(uint32(row))] |= hasAttempt
+// journals holds the groups with a source_ref that is left over.
+func (l *links) joinLoose(journals [][]mention, all *groups) {
+	// A parent comes before its child, so one pass up the rows and one down reach every tree.
+	for row := len(l.flags) - 1; row >= 0; row-- {
+		if l.flags[row]&(isAttempt|hasAttempt) != 0 {
+			l.flags[l.parent[row]] |= hasAttempt
 		}
 	}
-	unclaimed := func(m mention) bool { return lineSeekers.has(m.role) && l.flags[l.root(m.row)]&hasAttempt == 0 }
+	for row, parent := range l.parent {
+		l.flags[row] |= l.flags[parent] & hasAttempt
+	}
+	unclaimed := func(m mention) bool { return lineSeekers.has(m.role) && l.flags[m.row]&hasAttempt == 0 }
 	var edges []edge
-	for _, group := range groups {
+	for _, group := range all.sift(nil, func(group []mention) bool { return slices.ContainsFunc(group, unclaimed) }) {
 		edges = l.seek(edges, group, unclaimed, merchantIDs)
 	}
 	for _, e := range edges {
@@ -57,7 +62,7 @@ func (l *links) joinLoose(groups [][]mention) {
 
 	edges = edges[:0]
 	var strays [][]mention
-	for _, group := range groups {
+	for _, group := range journals {
 		found := len(edges)
 		edges = l.seek(edges, group, isSourceRef, paymentIDs)
 		if len(edges) == found && slices.ContainsFunc(group, isSourceRef) {

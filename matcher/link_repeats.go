@@ -14,13 +14,9 @@ import (
 func (l *links) markRepeats(g *groups) error {
 	var clashes []clash
 	var versions []choice
-	for group := range g.all {
-		var seen, again roles
-		for _, m := range group {
-			again, seen = again|seen&m.role.bit(), seen|m.role.bit()
-		}
+	for _, group := range g.sift(nil, func(group []mention) bool { return repeatedRoles(group) != 0 }) {
 		for r := asAttemptID; r <= asLineIdentity; r++ {
-			if !again.has(r) {
+			if !repeatedRoles(group).has(r) {
 				continue
 			}
 			versions = versions[:0]
@@ -41,6 +37,15 @@ func (l *links) markRepeats(g *groups) error {
 		c.source, c.first, c.again, c.id, plural(len(clashes), "such clash", "such clashes"))
 }
 
+// repeatedRoles returns the roles in which more than one row has the group's id as its own.
+func repeatedRoles(group []mention) (again roles) {
+	var seen roles
+	for i := range group {
+		again, seen = again|seen&group[i].role.bit(), seen|group[i].role.bit()
+	}
+	return again & (asLineIdentity.bit()<<1 - 1)
+}
+
 type clash struct {
 	source, id   string
 	first, again uint32
@@ -55,7 +60,7 @@ func (l *links) keepLast(versions []choice, clashes []clash) []clash {
 		if old.account != next.account {
 			continue
 		}
-		l.flags[old.row] |= isRepeat
+		l.flags[old.row], l.anySetAside = l.flags[old.row]|isRepeat, true
 		l.join(old.row, next.row)
 		if old.Source == next.Source && old.Input != record.Lines && !bytes.Equal(old.content, next.content) {
 			clashes = append(clashes, clash{l.sourceName(old.Source), old.id, min(old.Row, next.Row), max(old.Row, next.Row)})

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"math/rand/v2"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -34,6 +35,10 @@ const (
 
 var hashSeed = rand.Uint64()
 
+func hashOf(id string, salt uint64) xxh3.Uint128 {
+	return xxh3.HashString128Seed(id, hashSeed+salt*0x9e3779b97f4a7c15)
+}
+
 // mentions collects what one goroutine sees, spread over partitions by hash.
 type mentions struct {
 	open [partitions][]mention
@@ -48,7 +53,7 @@ func (ms *mentions) add(id string, r role, account uint16, row uint32) {
 
 // addSalted notes an id that meets only those with the same salt.
 func (ms *mentions) addSalted(id string, salt uint64, r role, account uint16, row uint32) {
-	h := xxh3.HashString128Seed(id, hashSeed+salt*0x9e3779b97f4a7c15)
+	h := hashOf(id, salt)
 	p := uint8(h.Hi)
 	page := ms.open[p]
 	if len(page) == cap(page) {
@@ -144,20 +149,37 @@ func refill(pages [][]mention, grouped []mention) (filled [][]mention) {
 
 // all yields the mentions of each id in turn.
 func (g *groups) all(yield func([]mention) bool) {
-	for _, pages := range g {
-		for _, page := range pages {
-			for len(page) > 0 {
-				n := 1
-				for n < len(page) && page[n].sameID(page[0]) {
-					n++
-				}
-				if !yield(page[:n]) {
-					return
-				}
-				page = page[n:]
-			}
+	for _, group := range g.sift(nil, func([]mention) bool { return true }) {
+		if !yield(group) {
+			return
 		}
 	}
+}
+
+// sift tests the mentions of each id, in parallel, and returns the groups that pass. prepare, if
+// not nil, sees each page first.
+func (g *groups) sift(prepare func(page []mention), test func(group []mention) bool) [][]mention {
+	var passed [partitions][][]mention
+	inParallel(partitions, func(int) func(int) {
+		return func(p int) {
+			for _, page := range g[p] {
+				if prepare != nil {
+					prepare(page)
+				}
+				for len(page) > 0 {
+					n := 1
+					for n < len(page) && page[n].sameID(page[0]) {
+						n++
+					}
+					if test(page[:n]) {
+						passed[p] = append(passed[p], page[:n])
+					}
+					page = page[n:]
+				}
+			}
+		}
+	})
+	return slices.Concat(passed[:]...)
 }
 
 // workers is how many goroutines inParallel starts.

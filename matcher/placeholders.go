@@ -49,7 +49,7 @@ func (h *horizon) isPlaceholder(column, ref string) bool {
 	return isPlaceholderWord(ref) || len(h.placeholders) > 0 && h.placeholders[Placeholder{column, ref}]
 }
 
-// dropPlaceholders removes the order or provider references from a group if too many intents share them.
+// dropPlaceholders strikes out the order or provider references in a group if too many intents share them.
 func (l *links) dropPlaceholders(group []mention) []mention {
 	for _, r := range [...]role{asOrderRef, asPSPRef} {
 		first := slices.IndexFunc(group, func(m mention) bool { return m.role == r })
@@ -70,9 +70,11 @@ func (l *links) dropPlaceholders(group []mention) []mention {
 			}
 		}
 		if l.placeholders[p] {
-			group = slices.DeleteFunc(group, func(m mention) bool {
-				return m.role == r || r == asPSPRef && m.role == asPSPParentRef || seekers.has(m.role)
-			})
+			for i, m := range group {
+				if m.role == r || r == asPSPRef && m.role == asPSPParentRef || seekers.has(m.role) {
+					group[i].role = struckOut
+				}
+			}
 		}
 	}
 	return group

@@ -22,6 +22,7 @@ const (
 	asFirstLineRef
 	asSecondLineRef
 	asSourceRef
+	struckOut
 )
 
 type roles uint32
@@ -37,6 +38,7 @@ type scanner struct {
 	coverage Coverage
 	rows     record.Rows
 	lastLeg  leg
+	anyLater bool
 }
 
 type leg struct {
@@ -71,7 +73,7 @@ func (s *scanner) scan(block int, row uint32) {
 // current marks a row that is dated after the as-of time, and reports whether it takes part.
 func (s *scanner) current(row uint32, at record.Time) bool {
 	if at > s.asOf {
-		s.flags[row] |= isLater
+		s.flags[row], s.anyLater = s.flags[row]|isLater, true
 	}
 	return at <= s.asOf
 }

@@ -14,15 +14,33 @@ import (
 // ErrDamaged says that bytes are not packed records.
 var ErrDamaged = errors.New("packed records are damaged")
 
+// The MessagePack types that have one width. Rows, times and amounts always take these, since
+// choosing the shortest form costs more time than it saves memory.
+const (
+	shortText = 0xa0
+	isTrue    = 0xc3
+	bytes8    = 0xc4
+	uint32Tag = 0xce
+	int64Tag  = 0xd3
+)
+
+func packInteger(b []byte, n int64) []byte {
+	return binary.BigEndian.AppendUint64(append(b, int64Tag), uint64(n))
+}
+
 func packHead(b []byte, input Input, o Origin, at Time) []byte {
-	b = msgp.AppendUint32(append(b, byte(input)), uint32(o.Source))
-	return msgp.AppendInt64(msgp.AppendUint32(b, o.Row), int64(at))
+	if b = append(b, byte(input)); o.Source < 0x80 {
+		b = append(b, byte(o.Source))
+	} else {
+		b = binary.BigEndian.AppendUint32(append(b, uint32Tag), uint32(o.Source))
+	}
+	return packInteger(binary.BigEndian.AppendUint32(append(b, uint32Tag), o.Row), int64(at))
 }
 
 func packTexts(b []byte, texts ...string) []byte {
 	for _, text := range texts {
 		if len(text) < 32 {
-			b = append(append(b, 0xa0|byte(len(text))), text...)
+			b = append(append(b, shortText|byte(len(text))), text...)
 		} else {
 			b = msgp.AppendString(b, text)
 		}
@@ -34,13 +52,13 @@ func packTexts(b []byte, texts ...string) []byte {
 func packAmount(b []byte, a money.Amount) []byte {
 	hi, lo := a.Bits()
 	if hi == int64(lo)>>63 {
-		return msgp.AppendInt64(b, int64(lo))
+		return packInteger(b, int64(lo))
 	}
-	return binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(append(b, 0xc4, 16), uint64(hi)), lo)
+	return binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(append(b, bytes8, 16), uint64(hi)), lo)
 }
 
 func packMoney(b []byte, m money.Money) []byte {
-	return append(packAmount(b, m.Amount), 0xa3, m.Currency[0], m.Currency[1], m.Currency[2])
+	return append(packAmount(b, m.Amount), shortText|3, m.Currency[0], m.Currency[1], m.Currency[2])
 }
 
 // Pack appends the record to b.
@@ -51,8 +69,9 @@ func (r *Intent) Pack(b []byte) []byte {
 
 func (u *unpacker) intent(r *Intent) {
 	r.Origin, r.At = u.head()
-	r.ID, r.OrderRef, r.CustomerRef = u.text(), u.text(), u.text()
-	r.Amount, r.State = u.money(), State(u.byte())
+	u.texts(&r.ID, &r.OrderRef, &r.CustomerRef)
+	u.money(&r.Amount)
+	r.State = State(u.byte())
 }
 
 // Pack appends the record to b.
@@ -64,20 +83,20 @@ func (r *Attempt) Pack(b []byte) []byte {
 
 func (u *unpacker) attempt(r *Attempt) {
 	r.Origin, r.At = u.head()
-	r.ID, r.IntentID, r.Account, r.Key = u.text(), u.text(), u.text(), u.text()
-	r.PSPRef, r.PSPParentRef, r.MerchantRef, r.Method = u.text(), u.text(), u.text(), u.text()
-	r.Amount, r.Operation, r.Status = u.money(), Operation(u.byte()), Status(u.byte())
+	u.texts(&r.ID, &r.IntentID, &r.Account, &r.Key, &r.PSPRef, &r.PSPParentRef, &r.MerchantRef, &r.Method)
+	u.money(&r.Amount)
+	r.Operation, r.Status = Operation(u.byte()), Status(u.byte())
 }
 
 // Pack appends the record to b.
 func (r *Sending) Pack(b []byte) []byte {
 	b = packTexts(packHead(b, Sendings, r.Origin, r.At), r.Key, r.AttemptID, r.RequestHash, r.RequestID)
-	return append(msgp.AppendInt64(b, int64(r.StoredAt)), byte(r.Result))
+	return append(packInteger(b, int64(r.StoredAt)), byte(r.Result))
 }
 
 func (u *unpacker) sending(r *Sending) {
 	r.Origin, r.At = u.head()
-	r.Key, r.AttemptID, r.RequestHash, r.RequestID = u.text(), u.text(), u.text(), u.text()
+	u.texts(&r.Key, &r.AttemptID, &r.RequestHash, &r.RequestID)
 	r.StoredAt, r.Result = Time(u.integer()), Status(u.byte())
 }
 
@@ -89,8 +108,9 @@ func (r *Entry) Pack(b []byte) []byte {
 
 func (u *unpacker) entry(r *Entry) {
 	r.Origin, r.At = u.head()
-	r.ID, r.JournalID, r.LedgerAccount, r.SourceRef, r.EventID = u.text(), u.text(), u.text(), u.text(), u.text()
-	r.Amount, r.Vanished = u.money(), u.flag()
+	u.texts(&r.ID, &r.JournalID, &r.LedgerAccount, &r.SourceRef, &r.EventID)
+	u.money(&r.Amount)
+	r.Vanished = u.flag()
 }
 
 // Pack appends the record to b.
@@ -103,11 +123,10 @@ func (r *Line) Pack(b []byte) []byte {
 
 func (u *unpacker) line(r *Line) {
 	r.Origin, r.At = u.head()
-	r.Account, r.Identity, r.OwnID = u.text(), u.text(), u.text()
-	r.ParentIDs, r.MerchantRefs = [2]string{u.text(), u.text()}, [2]string{u.text(), u.text()}
-	r.Batch, r.Type = u.text(), u.text()
-	r.Amount, r.Gross, r.Fee = u.money(), u.money(), u.amount()
-	r.Kind, r.AmountFromGross = Kind(u.byte()), u.flag()
+	u.texts(&r.Account, &r.Identity, &r.OwnID, &r.ParentIDs[0], &r.ParentIDs[1], &r.MerchantRefs[0], &r.MerchantRefs[1], &r.Batch, &r.Type)
+	u.money(&r.Amount)
+	u.money(&r.Gross)
+	r.Fee, r.Kind, r.AmountFromGross = u.amount(), Kind(u.byte()), u.flag()
 }
 
 // Pack appends all the records to b.
@@ -168,63 +187,64 @@ type unpacker struct {
 	at     int
 }
 
-func (u *unpacker) take(n int) []byte {
-	u.at += n
-	return u.packed[u.at-n : u.at : len(u.packed)]
-}
-
-func (u *unpacker) skipTo(rest []byte, err error) {
-	if err != nil {
-		panic(ErrDamaged)
-	}
-	u.at = len(u.packed) - len(rest)
-}
-
 func (u *unpacker) byte() byte {
 	u.at++
 	return u.packed[u.at-1]
 }
 
-func (u *unpacker) flag() bool { return u.byte() == 0xc3 }
+func (u *unpacker) flag() bool { return u.byte() == isTrue }
 
 func (u *unpacker) integer() int64 {
-	n, rest, err := msgp.ReadInt64Bytes(u.packed[u.at:])
-	u.skipTo(rest, err)
-	return n
+	u.at += 9
+	return int64(binary.BigEndian.Uint64(u.packed[u.at-8:]))
 }
 
-func (u *unpacker) head() (Origin, Time) {
-	return Origin{SourceID(u.integer()), uint32(u.integer())}, Time(u.integer())
-}
-
-func (u *unpacker) text() string {
-	if lead := u.packed[u.at]; lead&0xe0 == 0xa0 {
-		u.at++
-		return msgp.UnsafeString(u.take(int(lead & 0x1f)))
+func (u *unpacker) origin() (o Origin) {
+	if o.Source = SourceID(u.byte()); o.Source == uint32Tag {
+		o.Source, u.at = SourceID(binary.BigEndian.Uint32(u.packed[u.at:])), u.at+4
 	}
-	text, rest, err := msgp.ReadStringZC(u.packed[u.at:])
-	u.skipTo(rest, err)
-	return msgp.UnsafeString(text)
+	o.Row, u.at = binary.BigEndian.Uint32(u.packed[u.at+1:]), u.at+5
+	return o
+}
+
+func (u *unpacker) head() (Origin, Time) { return u.origin(), Time(u.integer()) }
+
+// texts reads strings that follow each other. One loop for them all keeps the position in a register.
+func (u *unpacker) texts(into ...*string) {
+	rest := u.packed[u.at:]
+	for _, text := range into {
+		if lead := rest[0]; lead&0xe0 == shortText {
+			length := int(lead&0x1f) + 1
+			*text, rest = msgp.UnsafeString(rest[1:length]), rest[length:]
+			continue
+		}
+		long, after, err := msgp.ReadStringZC(rest)
+		if err != nil {
+			panic(ErrDamaged)
+		}
+		*text, rest = msgp.UnsafeString(long), after
+	}
+	u.at = len(u.packed) - len(rest)
 }
 
 func (u *unpacker) amount() money.Amount {
-	if u.packed[u.at] == 0xc4 {
-		b := u.take(18)
-		return money.FromBits(int64(binary.BigEndian.Uint64(b[2:])), binary.BigEndian.Uint64(b[10:]))
+	if u.packed[u.at] == bytes8 {
+		u.at += 18
+		return money.FromBits(int64(binary.BigEndian.Uint64(u.packed[u.at-16:])), binary.BigEndian.Uint64(u.packed[u.at-8:]))
 	}
 	n := u.integer()
 	return money.FromBits(n>>63, uint64(n))
 }
 
-func (u *unpacker) money() money.Money {
-	return u.amount().In(money.Currency(u.take(4)[1:]))
+func (u *unpacker) money(into *money.Money) {
+	into.Amount = u.amount()
+	into.Currency, u.at = money.Currency(u.packed[u.at+1:]), u.at+4
 }
 
 // Content returns one packed record without its input and origin, so that copies compare equal.
 func Content(packed []byte) []byte {
 	u := unpacker{packed: packed, at: 1}
-	u.integer()
-	u.integer()
+	u.origin()
 	return packed[u.at:]
 }
 

@@ -14,8 +14,15 @@ import (
 // Text returns a cell of the current row without surrounding spaces. It may be empty.
 // The string shares memory with its whole row, so clone one that is kept for long.
 func (t *Reader) Text(c Column) string {
-	text := t.cell(c)
-	if t.text != nil && t.text.bytes.suspect && (!utf8.ValidString(text) || strings.IndexByte(text, 0) >= 0) {
+	index := uint(c.place - 1)
+	if index >= uint(len(t.cells)) {
+		return ""
+	}
+	text := t.cells[index]
+	if text == "" || !t.suspect && isVisibleASCII(text[0]) && isVisibleASCII(text[len(text)-1]) {
+		return text
+	}
+	if text = trim(text); t.suspect && (!utf8.ValidString(text) || strings.IndexByte(text, 0) >= 0) {
 		t.Reject(c, flawEncoding)
 		return ""
 	}

@@ -22,7 +22,9 @@ type Reader struct {
 	cells []string
 	row   uint32
 	ended bool
-	err   *Error
+	// suspect says that a cell may not be sound UTF-8.
+	suspect bool
+	err     *Error
 
 	// names and accept are set by FindHeader.
 	names  []string
@@ -30,6 +32,7 @@ type Reader struct {
 	// shortRows counts the rows with fewer cells than names.
 	shortRows int
 
+	lastDay knownDay
 	marks   markEvidence
 	longIDs []longIDs // by column
 }
@@ -62,6 +65,7 @@ func (t *Reader) advance() bool {
 		var err error
 		if t.text != nil {
 			t.cells, t.row, err = t.text.next()
+			t.suspect = t.text.bytes.suspect
 		} else {
 			t.cells, t.row, err = t.book.next()
 		}

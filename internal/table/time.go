@@ -54,6 +54,9 @@ func (t *Reader) OptionalTime(c Column) record.Time {
 
 // TimeIn is Time with another zone, which may be nil, and a column, which may be absent, that names the zone (CEST).
 func (t *Reader) TimeIn(c Column, zone *time.Location, zoneName Column) record.Time {
+	if at, ok := t.lastDay.plainUTC(t.cell(c), zone); ok && zoneName == (Column{}) {
+		return at
+	}
 	read, ok := t.clock(c)
 	if !ok {
 		return 0
@@ -66,6 +69,32 @@ func (t *Reader) TimeIn(c Column, zone *time.Location, zoneName Column) record.T
 		t.Reject(c, err)
 	}
 	return at
+}
+
+// knownDay remembers the last date that was read, since rows mostly come day by day.
+type knownDay struct {
+	text  [len(time.DateOnly)]byte
+	start record.Time
+}
+
+// plainUTC reads the form that nearly all rows have, 2026-09-01T14:30:00Z, without a calendar.
+// In UTC the Z may be missing.
+func (d *knownDay) plainUTC(text string, zone *time.Location) (record.Time, bool) {
+	const length = len(time.DateTime)
+	if !(len(text) == length && zone == time.UTC || len(text) == length+1 && text[length] == 'Z') ||
+		text[10] != 'T' && text[10] != ' ' || text[13] != ':' || text[16] != ':' {
+		return 0, false
+	}
+	if day := text[:len(d.text)]; day != string(d.text[:]) || d.start == 0 {
+		midnight, err := parseClock(day, "")
+		if err != nil || day[4] != '-' || midnight.hasOffset || midnight.zoneName != "" {
+			return 0, false
+		}
+		copy(d.text[:], day)
+		d.start = midnight.at(0)
+	}
+	hour, minute, second := uint(twoDigits(text, 11)), uint(twoDigits(text, 14)), uint(twoDigits(text, 17))
+	return d.start + record.Time((hour*60+minute)*60+second)*1e6, hour < 24 && minute < 60 && second < 60
 }
 
 // Day returns the date of a time as the cell writes it, whatever its zone, in the form 2026-09-01.
