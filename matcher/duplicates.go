@@ -234,7 +234,7 @@ func (j *judge) findDuplicateClaims() {
 			}
 		}
 		holder := holders[claim{a.account, a.kind, a.PSPRef, a.Amount}]
-		if holder != nil && !(a.Operation == record.OpCapture && a.IntentID == holder.IntentID && covers(j.owed, captured)) {
+		if holder != nil && (a.Operation != record.OpCapture || !covers(j.owed, captured)) {
 			j.raiseClaim(a, holder)
 		}
 	}

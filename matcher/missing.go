@@ -156,10 +156,12 @@ func (j *judge) findUncaptured() {
 		a := &j.attempts[i]
 		in, h := a.intent, holds[a.IntentID]
 		switch {
-		case in != nil && (in.State == record.Cancelled || !in.counted):
+		case in == nil || in.State == record.Cancelled:
+		// A resubmitted intent is the same debt, which one finding covers.
+		case !in.counted && slices.ContainsFunc(j.faults[:min(len(j.faults), nearby)], func(f fault) bool { return f.rule == result.MissingCapture }):
 		case a == h.authorization:
 			j.judgeAuthorization(a, h.failedCapture)
-		case a == h.lastTry && in != nil && in.State == record.Paid && in.failures == in.attempts && !j.isOld(&a.item):
+		case a == h.lastTry && in.State == record.Paid && in.failures == in.attempts && !j.isOld(&a.item):
 			j.judgeMarkedPaid(in)
 		}
 	}

@@ -259,6 +259,14 @@ intent i1 50 at=361h
 attempt a1 i1 authorize succeeded 50 ref=pi1 at=361h
 -- a hundred equal sales in one instant all find their lines
 `+repeat(100, "attempt a# i1 sale succeeded 5 at=0s\nline charge ch# 5 for=i1 at=0s")+`
+-- a resubmitted order's hold is found, and found once
+intent i1 50 order=o1 state=open
+attempt a1 i1 authorize failed 50
+intent i2 50 order=o1
+attempt a2 i2 authorize succeeded 50 ref=pi2
+intent i3 50 order=o1
+attempt a3 i3 authorize succeeded 50 ref=pi3
+want missing_capture never_captured 50
 -- a declined card and then cash is paid
 intent i1 50
 attempt a1 i1 sale failed 50
