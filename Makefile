@@ -4,10 +4,12 @@ export CGO_ENABLED := 0
 # No test may look for real AWS credentials.
 TEST_ENV := AWS_EC2_METADATA_DISABLED=true AWS_ACCESS_KEY_ID=test AWS_SECRET_ACCESS_KEY=testsecret
 
-.PHONY: build run test test-s3 lint bench sample-data
+.PHONY: build run test test-s3 test-workbooks lint bench dist
+
+BUILD := go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
 
 build:
-	go build -trimpath -ldflags '-X main.version=$(VERSION)' -o bin/paidonce ./cmd/paidonce
+	$(BUILD) -o bin/paidonce ./cmd/paidonce
 
 run: build
 	bin/paidonce check -c sample-data/paidonce.yaml
@@ -19,14 +21,26 @@ test:
 test-s3:
 	$(TEST_ENV) go test -count=1 -tags seaweedfs -run SeaweedFS ./...
 
+# Needs LibreOffice: soffice on the PATH.
+test-workbooks:
+	$(TEST_ENV) go test -count=1 -tags libreoffice -run LibreOffice ./...
+
 lint:
-	go vet -tags seaweedfs ./...
-	golangci-lint run --build-tags seaweedfs ./...
+	go vet -tags seaweedfs,libreoffice ./...
+	golangci-lint run --build-tags seaweedfs,libreoffice ./...
 
 # Needs DuckDB: duckdb on the PATH, or DUCKDB=/path/to/duckdb.
 DUCKDB ?= duckdb
 bench: build
 	go run ./cmd/bench -paidonce bin/paidonce -duckdb $(DUCKDB) $(BENCH)
 
-sample-data:
-	go generate ./internal/simulator
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+dist:
+	rm -rf dist
+	for platform in $(PLATFORMS); do \
+	  name=paidonce_$(VERSION)_$${platform%/*}_$${platform#*/} && \
+	  GOOS=$${platform%/*} GOARCH=$${platform#*/} $(BUILD) -o dist/$$name/paidonce ./cmd/paidonce && \
+	  cp -R LICENSE README.md CHANGELOG.md docs deploy dist/$$name/ && \
+	  tar -C dist -czf dist/$$name.tar.gz $$name && rm -r dist/$$name || exit 1; \
+	done
+	cd dist && shasum -a 256 *.tar.gz > SHA256SUMS
