@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/paidonce/paidonce/internal/money"
 	"github.com/paidonce/paidonce/internal/result"
 )
 
@@ -68,20 +67,6 @@ func (l *listing) account(a *Account) {
 		off = append(off, string(rule))
 	}
 	l.add(prefix+"rules_off", strings.Join(off, ", "))
-}
-
-func (l *listing) books(b *Books) {
-	l.add("books.files", b.Files.Path)
-	l.add("books.postgres", b.Postgres.String())
-	units := "major"
-	if b.MinorUnits {
-		units = "minor"
-	}
-	l.add("books.units", units)
-	for _, currency := range slices.SortedFunc(maps.Keys(b.Exponents), money.Currency.Cmp) {
-		l.add("books.exponents."+currency.String(), strconv.Itoa(b.Exponents[currency]))
-	}
-	l.spelling("books.", b.Spelling)
 }
 
 func (l *listing) spelling(prefix string, s Spelling) {

@@ -15,8 +15,6 @@ import (
 	_ "time/tzdata" // slim images have no zone files
 
 	"github.com/goccy/go-yaml"
-	"github.com/paidonce/paidonce/internal/money"
-	"github.com/paidonce/paidonce/internal/record"
 	"github.com/paidonce/paidonce/internal/result"
 )
 
@@ -167,54 +165,6 @@ func (r *reader) account(name string, f accountYAML) Account {
 		a.RulesOff = append(a.RulesOff, oneOf(r, "rules_off", rule, result.Rules()...))
 	}
 	return a
-}
-
-type booksYAML struct {
-	Files            scalar            `yaml:"files"`
-	Postgres         scalar            `yaml:"postgres"`
-	Queries          map[string]scalar `yaml:"queries"`
-	StatementTimeout scalar            `yaml:"statement_timeout"`
-	Window           scalar            `yaml:"window"`
-	Units            scalar            `yaml:"units"`
-	Exponents        map[string]scalar `yaml:"exponents"`
-	Spelling         spellingYAML      `yaml:",inline"`
-}
-
-func (r *reader) books(f *booksYAML, zone *time.Location) Books {
-	b := Books{
-		Files:            r.place(f.Files, ""),
-		Postgres:         Secret(r.text(f.Postgres)),
-		StatementTimeout: r.timeout("statement_timeout", f.StatementTimeout),
-		Window:           r.duration("window", f.Window, 3*day),
-		MinorUnits:       oneOf(r, "units", f.Units, "major", "minor") == "minor",
-		Spelling:         r.spelling(&f.Spelling, zone),
-		Queries:          map[record.Input]string{},
-		Exponents:        map[money.Currency]int{},
-	}
-	if (f.Files.text == "") == (f.Postgres.text == "") {
-		r.fail(f.Postgres, "books needs either files or postgres.")
-	}
-	for _, name := range slices.Sorted(maps.Keys(f.Queries)) {
-		query := f.Queries[name]
-		var input record.Input
-		if input.UnmarshalText([]byte(name)) != nil || input == record.Lines {
-			r.fail(query, fmt.Sprintf("%q is not an input. Use intents, attempts, idempotency_keys or ledger_entries.", name))
-		} else if f.Postgres.text == "" {
-			r.fail(query, "queries need books.postgres.")
-		}
-		b.Queries[input] = r.text(query)
-	}
-	for _, code := range slices.Sorted(maps.Keys(f.Exponents)) {
-		exponent := f.Exponents[code]
-		currency, err := money.ParseCurrency(code)
-		if err != nil {
-			r.fail(exponent, fmt.Sprintf("%q %v.", code, err))
-		} else if !b.MinorUnits {
-			r.fail(exponent, "exponents apply only with units: minor.")
-		}
-		b.Exponents[currency] = r.whole(code, exponent, 0, money.Decimals)
-	}
-	return b
 }
 
 type ledgerYAML struct {

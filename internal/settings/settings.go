@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/paidonce/paidonce/internal/money"
 	"github.com/paidonce/paidonce/internal/record"
 	"github.com/paidonce/paidonce/internal/result"
 )
@@ -124,24 +123,6 @@ const (
 	DayFirst   DateOrder = "dmy"
 	MonthFirst DateOrder = "mdy"
 )
-
-// Books says where the merchant's records are: in Files or in Postgres.
-type Books struct {
-	Files    Place
-	Postgres Secret
-	// Queries is empty if the tables or views named after the inputs are to be read.
-	Queries map[record.Input]string
-	// StatementTimeout bounds each query. Default 10 minutes.
-	StatementTimeout time.Duration
-	// Window is how far back a run reads from Postgres, besides what it looks up by id. Default 3 days.
-	Window time.Duration
-	// MinorUnits says that amounts are whole numbers of minor units.
-	MinorUnits bool
-	// Exponents overrides ISO 4217 for MinorUnits.
-	Exponents map[money.Currency]int
-	// Spelling always has a Zone: books.timezone, or else the top-level one.
-	Spelling
-}
 
 // Ledger names the ledger accounts that matter.
 type Ledger struct {

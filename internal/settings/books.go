@@ -1,0 +1,92 @@
+package settings
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/paidonce/paidonce/internal/money"
+	"github.com/paidonce/paidonce/internal/record"
+)
+
+// Books says where the merchant's records are: in Files or in Postgres.
+type Books struct {
+	Files    Place
+	Postgres Secret
+	// Queries is empty if the tables or views named after the inputs are to be read.
+	Queries map[record.Input]string
+	// StatementTimeout bounds each query. Default 10 minutes.
+	StatementTimeout time.Duration
+	// Window is how far back a run reads from Postgres, besides what it looks up by id. Default 3 days.
+	Window time.Duration
+	// MinorUnits says that amounts are whole numbers of minor units.
+	MinorUnits bool
+	// Exponents overrides ISO 4217 for MinorUnits.
+	Exponents map[money.Currency]int
+	// Spelling always has a Zone: books.timezone, or else the top-level one.
+	Spelling
+}
+
+type booksYAML struct {
+	Files            scalar            `yaml:"files"`
+	Postgres         scalar            `yaml:"postgres"`
+	Queries          map[string]scalar `yaml:"queries"`
+	StatementTimeout scalar            `yaml:"statement_timeout"`
+	Window           scalar            `yaml:"window"`
+	Units            scalar            `yaml:"units"`
+	Exponents        map[string]scalar `yaml:"exponents"`
+	Spelling         spellingYAML      `yaml:",inline"`
+}
+
+func (r *reader) books(f *booksYAML, zone *time.Location) Books {
+	b := Books{
+		Files:            r.place(f.Files, ""),
+		Postgres:         Secret(r.text(f.Postgres)),
+		StatementTimeout: r.timeout("statement_timeout", f.StatementTimeout),
+		Window:           r.duration("window", f.Window, 3*day),
+		MinorUnits:       oneOf(r, "units", f.Units, "major", "minor") == "minor",
+		Spelling:         r.spelling(&f.Spelling, zone),
+		Queries:          map[record.Input]string{},
+		Exponents:        map[money.Currency]int{},
+	}
+	if (f.Files.text == "") == (f.Postgres.text == "") {
+		r.fail(f.Postgres, "books needs either files or postgres.")
+	}
+	for _, name := range slices.Sorted(maps.Keys(f.Queries)) {
+		query := f.Queries[name]
+		var input record.Input
+		if input.UnmarshalText([]byte(name)) != nil || input == record.Lines {
+			r.fail(query, fmt.Sprintf("%q is not an input. Use intents, attempts, idempotency_keys or ledger_entries.", name))
+		} else if f.Postgres.text == "" {
+			r.fail(query, "queries need books.postgres.")
+		}
+		b.Queries[input] = r.text(query)
+	}
+	for _, code := range slices.Sorted(maps.Keys(f.Exponents)) {
+		exponent := f.Exponents[code]
+		currency, err := money.ParseCurrency(code)
+		if err != nil {
+			r.fail(exponent, fmt.Sprintf("%q %v.", code, err))
+		} else if !b.MinorUnits {
+			r.fail(exponent, "exponents apply only with units: minor.")
+		}
+		b.Exponents[currency] = r.whole(code, exponent, 0, money.Decimals)
+	}
+	return b
+}
+
+func (l *listing) books(b *Books) {
+	l.add("books.files", b.Files.Path)
+	l.add("books.postgres", b.Postgres.String())
+	units := "major"
+	if b.MinorUnits {
+		units = "minor"
+	}
+	l.add("books.units", units)
+	for _, currency := range slices.SortedFunc(maps.Keys(b.Exponents), money.Currency.Cmp) {
+		l.add("books.exponents."+currency.String(), strconv.Itoa(b.Exponents[currency]))
+	}
+	l.spelling("books.", b.Spelling)
+}
