@@ -49,26 +49,6 @@ func (s *Settings) List() []result.Setting {
 	return l
 }
 
-func (l *listing) account(a *Account) {
-	prefix := "accounts." + a.Name + "."
-	l.add(prefix+"format", string(a.Format))
-	l.add(prefix+"files", a.Files.Path)
-	l.spelling(prefix, a.Spelling)
-	l.add(prefix+"merchant_ref", strings.Join(a.MerchantRef, ", "))
-	l.add(prefix+"settles_within", a.SettlesWithin.String())
-	for _, method := range slices.Sorted(maps.Keys(a.SettlesWithinByMethod)) {
-		l.add(prefix+"settles_within_by_method."+method, a.SettlesWithinByMethod[method].String())
-	}
-	l.add(prefix+"late_after", a.LateAfter.String())
-	l.add(prefix+"key_retention", durationText(a.KeyRetention))
-	l.add(prefix+"authorization_valid", durationText(a.AuthorizationValid))
-	var off []string
-	for _, rule := range a.RulesOff {
-		off = append(off, string(rule))
-	}
-	l.add(prefix+"rules_off", strings.Join(off, ", "))
-}
-
 func (l *listing) spelling(prefix string, s Spelling) {
 	if s.Zone != nil {
 		l.add(prefix+"timezone", s.Zone.String())

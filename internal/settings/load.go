@@ -15,7 +15,6 @@ import (
 	_ "time/tzdata" // slim images have no zone files
 
 	"github.com/goccy/go-yaml"
-	"github.com/paidonce/paidonce/internal/result"
 )
 
 // Error is a fault in the settings, found before any work is done.
@@ -121,50 +120,6 @@ func (r *reader) address(name string, v scalar) string {
 		r.fail(v, name+" must be an address that starts with https:// or http://.")
 	}
 	return text
-}
-
-type accountYAML struct {
-	Format                scalar            `yaml:"format"`
-	Files                 scalar            `yaml:"files"`
-	Spelling              spellingYAML      `yaml:",inline"`
-	MerchantRef           list              `yaml:"merchant_ref"`
-	SettlesWithin         scalar            `yaml:"settles_within"`
-	SettlesWithinByMethod map[string]scalar `yaml:"settles_within_by_method"`
-	LateAfter             scalar            `yaml:"late_after"`
-	KeyRetention          scalar            `yaml:"key_retention"`
-	AuthorizationValid    scalar            `yaml:"authorization_valid"`
-	RulesOff              list              `yaml:"rules_off"`
-}
-
-const day = 24 * time.Hour
-
-// terms holds what each provider promises by default.
-var terms = map[Format]struct{ keyRetention, authorizationValid time.Duration }{
-	Stripe: {day, 7 * day},
-	Adyen:  {7 * day, 28 * day},
-	PayPal: {6 * time.Hour, 29 * day},
-}
-
-func (r *reader) account(name string, f accountYAML) Account {
-	if f.Format.line == 0 || r.text(f.Files) == "" {
-		r.fail(scalar{line: max(f.Format.line, f.Files.line)}, fmt.Sprintf("account %q needs both format and files.", name))
-	}
-	a := Account{Name: name, Files: r.place(f.Files, ""), Spelling: r.spelling(&f.Spelling, nil), MerchantRef: r.texts(f.MerchantRef)}
-	a.Format = oneOf(r, "format", f.Format, slices.Sorted(maps.Keys(terms))...)
-	if a.SettlesWithin = r.days("settles_within", f.SettlesWithin, 3); a.SettlesWithin == Never {
-		r.fail(f.SettlesWithin, "settles_within cannot be never. Leave out an account that never settles, or use settles_within_by_method.")
-	}
-	a.SettlesWithinByMethod = map[string]Days{}
-	for _, method := range slices.Sorted(maps.Keys(f.SettlesWithinByMethod)) {
-		a.SettlesWithinByMethod[strings.ToLower(method)] = r.days(method, f.SettlesWithinByMethod[method], a.SettlesWithin)
-	}
-	a.LateAfter = r.days("late_after", f.LateAfter, 2)
-	a.KeyRetention = r.duration("key_retention", f.KeyRetention, terms[a.Format].keyRetention)
-	a.AuthorizationValid = r.duration("authorization_valid", f.AuthorizationValid, terms[a.Format].authorizationValid)
-	for _, rule := range f.RulesOff {
-		a.RulesOff = append(a.RulesOff, oneOf(r, "rules_off", rule, result.Rules()...))
-	}
-	return a
 }
 
 type ledgerYAML struct {

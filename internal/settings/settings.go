@@ -2,12 +2,10 @@
 package settings
 
 import (
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/paidonce/paidonce/internal/record"
-	"github.com/paidonce/paidonce/internal/result"
 )
 
 // Settings are checked, and have their defaults filled in.
@@ -68,41 +66,6 @@ type S3 struct {
 	// Timeout is the deadline for one object, retries included. Default 10 minutes.
 	Timeout time.Duration
 }
-
-// Format is a provider's family of reports.
-type Format string
-
-// The formats.
-const (
-	Stripe Format = "stripe"
-	Adyen  Format = "adyen"
-	PayPal Format = "paypal"
-)
-
-// Days is a number of business days, or Never.
-type Days int
-
-// Never stands for the word "never".
-const Never Days = -1
-
-// Account is one account at a provider.
-type Account struct {
-	Name   string
-	Format Format
-	Files  Place
-	Spelling
-	// MerchantRef names the columns with the merchant's reference. Empty means the format's default.
-	MerchantRef           []string
-	SettlesWithin         Days
-	SettlesWithinByMethod map[string]Days // by method in lower case
-	LateAfter             Days
-	KeyRetention          time.Duration
-	AuthorizationValid    time.Duration
-	RulesOff              []result.Rule
-}
-
-// Checks reports whether a rule is on for the account.
-func (a *Account) Checks(rule result.Rule) bool { return !slices.Contains(a.RulesOff, rule) }
 
 // Spelling settles what a table's own text leaves open. The zero value is valid.
 type Spelling struct {

@@ -1,0 +1,110 @@
+package settings
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/paidonce/paidonce/internal/result"
+)
+
+// Format is a provider's family of reports.
+type Format string
+
+// The formats.
+const (
+	Stripe Format = "stripe"
+	Adyen  Format = "adyen"
+	PayPal Format = "paypal"
+)
+
+// Days is a number of business days, or Never.
+type Days int
+
+// Never stands for the word "never".
+const Never Days = -1
+
+// Account is one account at a provider.
+type Account struct {
+	Name   string
+	Format Format
+	Files  Place
+	Spelling
+	// MerchantRef names the columns with the merchant's reference. Empty means the format's default.
+	MerchantRef           []string
+	SettlesWithin         Days
+	SettlesWithinByMethod map[string]Days // by method in lower case
+	LateAfter             Days
+	KeyRetention          time.Duration
+	AuthorizationValid    time.Duration
+	RulesOff              []result.Rule
+}
+
+// Checks reports whether a rule is on for the account.
+func (a *Account) Checks(rule result.Rule) bool { return !slices.Contains(a.RulesOff, rule) }
+
+type accountYAML struct {
+	Format                scalar            `yaml:"format"`
+	Files                 scalar            `yaml:"files"`
+	Spelling              spellingYAML      `yaml:",inline"`
+	MerchantRef           list              `yaml:"merchant_ref"`
+	SettlesWithin         scalar            `yaml:"settles_within"`
+	SettlesWithinByMethod map[string]scalar `yaml:"settles_within_by_method"`
+	LateAfter             scalar            `yaml:"late_after"`
+	KeyRetention          scalar            `yaml:"key_retention"`
+	AuthorizationValid    scalar            `yaml:"authorization_valid"`
+	RulesOff              list              `yaml:"rules_off"`
+}
+
+const day = 24 * time.Hour
+
+// terms holds what each provider promises by default.
+var terms = map[Format]struct{ keyRetention, authorizationValid time.Duration }{
+	Stripe: {day, 7 * day},
+	Adyen:  {7 * day, 28 * day},
+	PayPal: {6 * time.Hour, 29 * day},
+}
+
+func (r *reader) account(name string, f accountYAML) Account {
+	if f.Format.line == 0 || r.text(f.Files) == "" {
+		r.fail(scalar{line: max(f.Format.line, f.Files.line)}, fmt.Sprintf("account %q needs both format and files.", name))
+	}
+	a := Account{Name: name, Files: r.place(f.Files, ""), Spelling: r.spelling(&f.Spelling, nil), MerchantRef: r.texts(f.MerchantRef)}
+	a.Format = oneOf(r, "format", f.Format, slices.Sorted(maps.Keys(terms))...)
+	if a.SettlesWithin = r.days("settles_within", f.SettlesWithin, 3); a.SettlesWithin == Never {
+		r.fail(f.SettlesWithin, "settles_within cannot be never. Leave out an account that never settles, or use settles_within_by_method.")
+	}
+	a.SettlesWithinByMethod = map[string]Days{}
+	for _, method := range slices.Sorted(maps.Keys(f.SettlesWithinByMethod)) {
+		a.SettlesWithinByMethod[strings.ToLower(method)] = r.days(method, f.SettlesWithinByMethod[method], a.SettlesWithin)
+	}
+	a.LateAfter = r.days("late_after", f.LateAfter, 2)
+	a.KeyRetention = r.duration("key_retention", f.KeyRetention, terms[a.Format].keyRetention)
+	a.AuthorizationValid = r.duration("authorization_valid", f.AuthorizationValid, terms[a.Format].authorizationValid)
+	for _, rule := range f.RulesOff {
+		a.RulesOff = append(a.RulesOff, oneOf(r, "rules_off", rule, result.Rules()...))
+	}
+	return a
+}
+
+func (l *listing) account(a *Account) {
+	prefix := "accounts." + a.Name + "."
+	l.add(prefix+"format", string(a.Format))
+	l.add(prefix+"files", a.Files.Path)
+	l.spelling(prefix, a.Spelling)
+	l.add(prefix+"merchant_ref", strings.Join(a.MerchantRef, ", "))
+	l.add(prefix+"settles_within", a.SettlesWithin.String())
+	for _, method := range slices.Sorted(maps.Keys(a.SettlesWithinByMethod)) {
+		l.add(prefix+"settles_within_by_method."+method, a.SettlesWithinByMethod[method].String())
+	}
+	l.add(prefix+"late_after", a.LateAfter.String())
+	l.add(prefix+"key_retention", durationText(a.KeyRetention))
+	l.add(prefix+"authorization_valid", durationText(a.AuthorizationValid))
+	var off []string
+	for _, rule := range a.RulesOff {
+		off = append(off, string(rule))
+	}
+	l.add(prefix+"rules_off", strings.Join(off, ", "))
+}
