@@ -1,0 +1,210 @@
+package cases
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/paidonce/paidonce/internal/record"
+	"github.com/paidonce/paidonce/internal/result"
+)
+
+// Past is what earlier runs left.
+type Past struct {
+	// Cases holds every case that has not cleared, and those that have a finding's id as id or alias.
+	Cases      []*Case
+	LastNumber int64
+	// LastRun is the last run to have finished.
+	LastRun int64
+}
+
+// Night is what one run does to the cases.
+type Night struct {
+	Journal
+	// Open holds the case of each open or accepted finding, and Cleared the cases that ended.
+	Open, Cleared []*Case
+	// Touched holds the cases of which more than the finding's wording has changed.
+	Touched map[*Case]bool
+
+	r       *result.Result
+	news    map[string]result.News
+	past    Past
+	pairing *pairing
+}
+
+// Follow brings the cases of the past up to date with a run's findings. It leaves the result to Show.
+func Follow(past Past, r *result.Result, news map[string]result.News) *Night {
+	var open, cleared []*result.Finding
+	for _, f := range r.Findings {
+		if f.Status == result.Cleared {
+			cleared = append(cleared, f)
+		} else {
+			open = append(open, f)
+		}
+	}
+	n := &Night{
+		Journal: Journal{Run: r.Run.ID, AsOf: r.AsOf}, Touched: map[*Case]bool{},
+		r: r, news: news, past: past, pairing: pair(past.Cases, open, cleared),
+	}
+	year, month, day := r.AsOf.In(cmp.Or(r.Zone, time.UTC)).Date()
+	midnight := record.TimeOf(time.Date(year, month, day+1, 0, 0, 0, 0, cmp.Or(r.Zone, time.UTC)))
+	for _, f := range open {
+		if c := n.pairing.caseOf[f]; c != nil {
+			n.carryOn(c, f)
+		} else {
+			n.begin(f, midnight)
+		}
+	}
+	for _, c := range past.Cases {
+		if !n.pairing.taken[c] && c.State != result.CaseCleared {
+			n.end(c, result.ChangeCleared, n.whatCleared(c))
+		}
+	}
+	n.releaseAliases()
+	return n
+}
+
+func (n *Night) change(c *Case, change result.Change, why string) {
+	c.Change, c.Why, n.Touched[c] = change, Storable(why), true
+	n.record(c, change, why)
+}
+
+func (n *Night) take(c *Case, f *result.Finding, facts string) {
+	c.ID, c.Rule, c.Cause, c.Amount, c.Records, c.Facts, c.Finding = f.ID, f.Rule, f.Cause, f.Amount, f.Records, facts, f
+	n.Open = append(n.Open, c)
+}
+
+func (n *Night) begin(f *result.Finding, newUntil record.Time) {
+	n.past.LastNumber++
+	c := &Case{Number: n.past.LastNumber, NewUntil: newUntil}
+	c.State, c.FirstSeen, c.Since, c.FirstSubjects = result.CaseOpen, n.AsOf, min(cmp.Or(f.At, n.AsOf), n.AsOf), f.Subjects
+	n.take(c, f, f.Facts())
+	n.change(c, result.ChangeNew, "")
+}
+
+func (n *Night) carryOn(c *Case, f *result.Finding) {
+	was := *c
+	n.take(c, f, f.Facts())
+	if f.At != 0 && f.At < c.Since {
+		c.Since, n.Touched[c] = f.At, true
+	}
+	if was.ID != c.ID {
+		c.Aliases = append(slices.Clone(c.Aliases), was.ID)
+	}
+	differences := strings.TrimSpace(differences(&was, c) + n.absorb(c, n.pairing.absorbed[f]))
+	stillAccepted := c.AcceptedFacts == c.Facts
+	c.MergedInto = 0
+	switch {
+	case was.State == result.CaseCleared && stillAccepted:
+		c.State = result.CaseAccepted
+		n.change(c, result.ChangeAccepted, "It came back as it was when it was accepted.")
+	case was.State == result.CaseCleared:
+		c.State, c.AcceptedFacts = result.CaseReopened, ""
+		n.change(c, result.ChangeReopened, strings.TrimSpace("It came back after it had cleared. "+differences))
+	case was.State == result.CaseAccepted && !stillAccepted:
+		c.State, c.AcceptedFacts = result.CaseReopened, ""
+		n.change(c, result.ChangeReopened, "Its facts changed after it was accepted. "+differences)
+	case differences != "":
+		n.change(c, result.ChangeFacts, differences)
+	case c.DecidedAfter != 0 && c.DecidedAfter == n.past.LastRun:
+		c.Change = result.Change(c.State)
+	}
+}
+
+// differences describes how the facts and the id have changed. It is empty if they have not.
+func differences(was, now *Case) string {
+	var parts []string
+	if was.Rule != now.Rule || was.Cause != now.Cause {
+		parts = append(parts, fmt.Sprintf("It was %s/%s and is now %s/%s.", was.Rule, was.Cause, now.Rule, now.Cause))
+	}
+	if was.Amount != now.Amount {
+		parts = append(parts, fmt.Sprintf("The amount was %s and is now %s.", atStake(was), atStake(now)))
+	}
+	if !slices.Equal(was.Records, now.Records) {
+		parts = append(parts, "The records at fault are not the same.")
+	}
+	if parts == nil && was.Facts != now.Facts {
+		parts = append(parts, "It dates from another time.")
+	}
+	if was.ID != now.ID {
+		parts = append(parts, "Its id was "+was.ID+".")
+	}
+	return strings.Join(parts, " ")
+}
+
+func atStake(c *Case) string {
+	if c.Amount.Currency.IsZero() {
+		return "none"
+	}
+	return c.Amount.String()
+}
+
+// absorb ends cases that have become part of c, which inherits what it lacks. It says what it did.
+func (n *Night) absorb(c *Case, others []*Case) (said string) {
+	slices.SortFunc(others, byAge)
+	for _, other := range others {
+		c.Since, c.FirstSeen, c.NewUntil = min(c.Since, other.Since), min(c.FirstSeen, other.FirstSeen), min(c.NewUntil, other.NewUntil)
+		c.Owner, c.Note = cmp.Or(c.Owner, other.Owner), cmp.Or(c.Note, other.Note)
+		for _, subject := range other.FirstSubjects {
+			if !slices.Contains(c.FirstSubjects, subject) {
+				c.FirstSubjects = append(slices.Clip(c.FirstSubjects), subject)
+			}
+		}
+		other.MergedInto = c.Number
+		n.end(other, result.ChangeMerged, "It is now part of case "+c.ID+".")
+		said += " It took over case " + other.ID + "."
+	}
+	return said
+}
+
+func (n *Night) end(c *Case, change result.Change, why string) {
+	c.State = result.CaseCleared
+	n.Cleared = append(n.Cleared, c)
+	n.change(c, change, why)
+}
+
+// releaseAliases keeps an id from naming two cases, as it would when one case splits in two.
+func (n *Night) releaseAliases() {
+	current := make(map[string]bool, len(n.Open))
+	for _, c := range n.Open {
+		current[c.ID] = true
+	}
+	for _, c := range n.past.Cases {
+		if kept := slices.DeleteFunc(c.Aliases, func(id string) bool { return current[id] }); len(kept) < len(c.Aliases) {
+			c.Aliases, n.Touched[c] = kept, true
+		}
+	}
+}
+
+// Show makes the result's findings those of the cases. The cleared cases must have their Finding by now.
+func (n *Night) Show() {
+	findings := make([]*result.Finding, 0, len(n.Open)+len(n.Cleared))
+	for _, c := range n.Open {
+		c.Finding.Status, c.Finding.Case = c.State.Status(), c.Shown(n.AsOf)
+		findings = append(findings, c.Finding)
+	}
+	for _, c := range n.Cleared {
+		f := c.Current(n.AsOf)
+		if settled := n.pairing.settledBy[c]; settled != nil {
+			f.Evidence = settled.Evidence
+		} else {
+			f.Evidence = slices.Concat(f.Evidence, n.arrivals(c))
+		}
+		findings = append(findings, f)
+	}
+	slices.SortFunc(findings, result.ByUrgency)
+	n.r.Findings, n.r.Verdict = findings, result.VerdictOf(findings)
+}
+
+// Current returns a copy of the stored finding as the case now stands. A cleared one keeps the
+// amount that was at stake, and loses its call to act.
+func (c *Case) Current(asOf record.Time) *result.Finding {
+	f := *c.Finding
+	f.Status, f.Case = c.State.Status(), c.Shown(asOf)
+	if f.Status == result.Cleared {
+		f.Action, f.Deadline, f.Hint = nothingToDo+c.Why, 0, ""
+	}
+	return &f
+}
