@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"io"
 	"path"
+	"regexp"
 
 	"github.com/paidonce/paidonce/internal/result"
 	"github.com/paidonce/paidonce/internal/settings"
+	"github.com/paidonce/paidonce/internal/storage"
 	"github.com/paidonce/paidonce/internal/store"
 	"github.com/paidonce/paidonce/reports"
 )
@@ -63,14 +65,23 @@ func (p *Pipeline) publishPending(ctx context.Context, courier store.Courier, ru
 	p.progress.Stage("Writing the report")
 	var workbook string
 	if out != "" && r == latest {
+		removeDrafts(settings.Place{Path: out, Base: "."}, ".")
 		workbook, err = p.Publish(ctx, r, out)
 	} else {
-		workbook, err = p.create(ctx, r, p.Settings.Reports, fmt.Sprintf("%s-run-%d/", folderName(r), runID))
+		folder := fmt.Sprintf("%s-run-%d/", folderName(r), runID)
+		removeDrafts(p.Settings.Reports, folder)
+		workbook, err = p.create(ctx, r, p.Settings.Reports, folder)
 	}
 	if err != nil {
 		return fmt.Errorf("the report of run %d: %w", runID, err)
 	}
 	return courier.Published(ctx, runID, workbook)
+}
+
+func removeDrafts(place settings.Place, folder string) {
+	for _, output := range outputs {
+		storage.RemoveDrafts(place, folder, regexp.QuoteMeta(output.name))
+	}
 }
 
 func (p *Pipeline) sendLetters(ctx context.Context, courier store.Courier, send Sender) error {

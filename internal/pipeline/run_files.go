@@ -49,6 +49,7 @@ func (n *night) takeIn(ctx context.Context) error {
 	if err := cmp.Or(s.withdrawMistakes(ctx), s.withdrawOutdated(ctx)); err != nil {
 		return err
 	}
+	storage.RemoveDrafts(n.Settings.Archive, "??", "[0-9a-f]{64}")
 	deliveries, err := s.newDeliveries(ctx)
 	if err != nil {
 		return err
