@@ -19,6 +19,9 @@ func FindingsCSV(w io.Writer, r *result.Result) error {
 		"id", "rule", "cause", "certainty", "severity", "status", "family", "account", "amount", "currency",
 		"at", "deadline", "order", "customer", "subjects", "summary", "action", "hint", "refs", "evidence",
 	}
+	if r.Run != nil {
+		header = append(header, caseHeader...)
+	}
 	return writeCSV(w, header, len(r.Findings), func(i int, row []string) []string {
 		f := r.Findings[i]
 		places := make([]string, len(f.Evidence))
@@ -27,10 +30,14 @@ func FindingsCSV(w io.Writer, r *result.Result) error {
 				places[i] += ":" + rowNumber(e.Row)
 			}
 		}
-		return append(row, inert(f.ID), string(f.Rule), string(f.Cause), string(f.Certainty), f.Severity.String(), string(f.Status),
+		row = append(row, inert(f.ID), string(f.Rule), string(f.Cause), string(f.Certainty), f.Severity.String(), string(f.Status),
 			string(f.Rule.Family()), inert(f.Account), decimal(f.Amount), f.Amount.Currency.String(), instant(f.At), instant(f.Deadline),
 			inert(f.Order), inert(f.Customer), inertList(f.Subjects), inert(f.Summary), inert(f.Action), inert(f.Hint),
 			inertList(f.Refs), inertList(places))
+		if r.Run != nil {
+			row = append(row, caseFields(caseOf(f), r.AsOf)...)
+		}
+		return row
 	})
 }
 

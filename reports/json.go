@@ -17,6 +17,7 @@ import (
 type jsonResult struct {
 	AsOf         record.Time      `json:"as_of"`
 	Verdict      result.Verdict   `json:"verdict"`
+	Run          *jsonRun         `json:"run,omitempty"`
 	NotJudged    notJudged        `json:"not_judged"`
 	Waivers      []string         `json:"waivers"`
 	Complete     bool             `json:"complete"`
@@ -52,7 +53,8 @@ type jsonStake struct {
 	Suspected string        `json:"suspected,omitempty"`
 }
 
-type jsonFinding struct {
+// FindingJSON is a finding as result.json has it.
+type FindingJSON struct {
 	ID        string           `json:"id"`
 	Rule      result.Rule      `json:"rule"`
 	Cause     result.Cause     `json:"cause"`
@@ -70,6 +72,7 @@ type jsonFinding struct {
 	Summary  string         `json:"summary"`
 	Action   string         `json:"action"`
 	Hint     string         `json:"hint,omitempty"`
+	Case     *jsonCase      `json:"case,omitempty"`
 	Evidence []jsonEvidence `json:"evidence"`
 }
 
@@ -145,7 +148,7 @@ func JSON(w io.Writer, r *result.Result) error {
 			}
 		}
 		text.WriteString(separator + "\n    ")
-		if err := out.Encode(findingJSON(f)); err != nil {
+		if err := out.Encode(JSONOf(f, r.AsOf)); err != nil {
 			return err
 		}
 		text.Truncate(text.Len() - len("\n"))
@@ -158,7 +161,7 @@ func JSON(w io.Writer, r *result.Result) error {
 
 func resultJSON(r *result.Result) jsonResult {
 	return jsonResult{
-		AsOf: r.AsOf, Verdict: r.Verdict, NotJudged: notJudgedIn(r),
+		AsOf: r.AsOf, Verdict: r.Verdict, Run: runJSON(r), NotJudged: notJudgedIn(r),
 		Waivers:  each(inputFaults(r, result.Accepted), func(f *result.Finding) string { return f.ID }),
 		Complete: r.Complete, Timezone: zoneOf(r).String(), Version: r.Version, Payments: r.Payments,
 		Accounts: each(r.Accounts, func(a result.Account) jsonAccount { return jsonAccount{a, neverNull(a.Gaps)} }),
@@ -193,12 +196,17 @@ func stakesJSON(r *result.Result) []jsonStake {
 	return list
 }
 
-func findingJSON(f *result.Finding) jsonFinding {
-	return jsonFinding{
+// JSONOf returns a finding in the form that programs read.
+func JSONOf(f *result.Finding, asOf record.Time) FindingJSON {
+	var c *jsonCase
+	if f.Case != nil {
+		c = &jsonCase{f.Case, f.Case.AgeDays(asOf)}
+	}
+	return FindingJSON{
 		ID: f.ID, Rule: f.Rule, Cause: f.Cause, Certainty: f.Certainty, Severity: f.Severity.String(), Status: f.Status,
 		Account: f.Account, jsonMoney: moneyJSON(f.Amount), At: instant(f.At), Deadline: instant(f.Deadline),
 		Order: f.Order, Customer: f.Customer, Subjects: neverNull(f.Subjects), Refs: neverNull(f.Refs),
-		Summary: f.Summary, Action: f.Action, Hint: f.Hint, Evidence: each(f.Evidence, evidenceJSON),
+		Summary: f.Summary, Action: f.Action, Hint: f.Hint, Case: c, Evidence: each(f.Evidence, evidenceJSON),
 	}
 }
 

@@ -62,6 +62,15 @@ func newFindingSheets(r *result.Result) *findingSheets {
 
 func (s *findingSheets) addFamily(r *result.Result, family result.Family, rows []findingRow) {
 	columns := s.columns(r)
+	before := func(title string) int {
+		return slices.IndexFunc(columns, func(c sheet.Column[findingRow]) bool { return c.Title == title })
+	}
+	// With the references too, a printed page would be too small to read.
+	printed := before("Order")
+	if r.Run != nil {
+		columns = append(slices.Insert(columns, before("Evidence"), caseColumns(r)...), stampColumn())
+		printed = before("Evidence")
+	}
 	table := sheet.NewTable(rows, columns...)
 	table.RowLook = func(i int) sheet.Look {
 		if rows[i].Status != result.Open {
@@ -85,14 +94,16 @@ func (s *findingSheets) addFamily(r *result.Result, family result.Family, rows [
 	if r.Verdict == result.Incomplete {
 		list.Note += " The inputs are incomplete, so there may be more."
 	}
-	// With the references too, a printed page would be too small to read.
-	list.Printed = slices.IndexFunc(columns, func(c sheet.Column[findingRow]) bool { return c.Title == "Order" })
+	if r.Run != nil && len(rows) > 0 {
+		list.Note += typingNote
+	}
+	list.Printed = printed
 	s.byFamily[family], s.sheets = table, append(s.sheets, list)
 }
 
 func (s *findingSheets) columns(r *result.Result) []sheet.Column[findingRow] {
 	return []sheet.Column[findingRow]{
-		textColumn("Finding", func(f findingRow) string { return f.ID }),
+		textColumn(result.IDHeader, func(f findingRow) string { return f.ID }),
 		sheet.Col("Severity", func(f findingRow) sheet.Cell { return sheet.Text(f.Severity.String()).With(severityLook(f.Finding)) }),
 		sheet.Col("Amount", func(f findingRow) sheet.Cell {
 			return sheet.Money(f.Amount).With(sheet.Look{Bold: f.Status == result.Open})

@@ -103,6 +103,9 @@ func (s *summary) drawVerdict() (row int) {
 		s.Put(row, 0, sheet.Text(controlsDisagree).With(sheet.AlarmLook).Across(summaryColumns))
 		row++
 	}
+	if s.r.Run != nil {
+		row = s.drawChanges(row, labelColumns)
+	}
 	faults := func(label string, status result.Status) {
 		first, more := head(inputFaults(s.r, status), summaryFaults)
 		for _, f := range first {

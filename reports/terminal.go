@@ -37,6 +37,10 @@ func Terminal(w io.Writer, r *result.Result) error {
 	if !allAgree(controlsOf(r)) {
 		s.line(controlsDisagree)
 	}
+	if r.Run != nil {
+		s.line("  " + changesLine(r))
+		s.line("  " + runLine(r))
+	}
 	s.faults("At fault", inputFaults(r, result.Open))
 	s.faults("Waived", inputFaults(r, result.Accepted))
 	for _, sentence := range whyNotJudged(r) {
@@ -126,6 +130,9 @@ func (s screen) mostUrgent(r *result.Result) {
 		label := fmt.Sprintf("  %s %s/%s", f.ID, f.Rule, f.Cause)
 		if f.Certainty == result.Suspected {
 			label += " (suspected)"
+		}
+		if c := f.Case; c != nil {
+			label += " [" + strings.TrimSuffix(fmt.Sprintf("%s, %s, %s", c.State, counted(c.AgeDays(r.AsOf), "day"), c.Owner), ", ") + "]"
 		}
 		s.line(label + ": " + shorten(f.Action, terminalSentence))
 		s.line("    " + shorten(f.Summary, terminalSentence))

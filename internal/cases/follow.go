@@ -94,6 +94,7 @@ func (n *Night) carryOn(c *Case, f *result.Finding) {
 		c.Aliases = append(slices.Clone(c.Aliases), was.ID)
 	}
 	differences := strings.TrimSpace(differences(&was, c) + n.absorb(c, n.pairing.absorbed[f]))
+	c.FirstSubjects = f.KeepSubjects(c.FirstSubjects)
 	stillAccepted := c.AcceptedFacts == c.Facts
 	c.MergedInto = 0
 	switch {

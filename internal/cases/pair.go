@@ -24,15 +24,14 @@ func pair(known []*Case, open, cleared []*result.Finding) *pairing {
 		caseOf: make(map[*result.Finding]*Case, len(open)), taken: make(map[*Case]bool, len(known)),
 		absorbed: map[*result.Finding][]*Case{}, settledBy: map[*Case]*result.Finding{}, leaving: map[string][]*Case{},
 	}
-	byID, byAlias := make(map[string]*Case, len(known)), map[string]*Case{}
-	for _, c := range known {
-		byID[c.ID] = c
-		for _, alias := range c.Aliases {
-			byAlias[alias] = c
+	named := Index(known)
+	p.claim(open, func(f *result.Finding) *Case {
+		if c := named[f.ID]; c != nil && c.ID == f.ID {
+			return c
 		}
-	}
-	p.claim(open, func(f *result.Finding) *Case { return byID[f.ID] })
-	p.claim(open, func(f *result.Finding) *Case { return byAlias[f.ID] })
+		return nil
+	})
+	p.claim(open, func(f *result.Finding) *Case { return named[f.ID] })
 
 	p.findLeaving(known)
 	for _, f := range cleared {
@@ -41,7 +40,7 @@ func pair(known []*Case, open, cleared []*result.Finding) *pairing {
 		}
 	}
 	for _, f := range cleared {
-		if c := cmp.Or(byID[f.ID], byAlias[f.ID]); c != nil {
+		if c := named[f.ID]; c != nil {
 			p.settledBy[c] = f
 		}
 	}

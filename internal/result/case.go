@@ -83,7 +83,7 @@ func (c *Case) AgeDays(asOf record.Time) int { return max(int(asOf.Sub(c.Since)/
 
 // The headers by which the columns of a workbook are found when it is read back.
 const (
-	IDHeader       = "ID"
+	IDHeader       = "Finding"
 	OwnerHeader    = "Owner"
 	NoteHeader     = "New note"
 	DecisionHeader = "Decision"

@@ -40,15 +40,21 @@ type part interface {
 
 // layout is what must be known about a sheet before its first row is written.
 type layout struct {
-	widths []float64
-	rows   int
-	tab    Colour
-	panes  *excelize.Panes
-	filter string
-	charts []BarChart
+	widths    []float64
+	rows      int
+	tab       Colour
+	panes     *excelize.Panes
+	filter    string
+	charts    []BarChart
+	dropDowns []dropDown
 	// printed is how many columns are printed, if not all. repeatedRow is printed on every page.
 	printed, repeatedRow int
 	onePage              bool
+}
+
+type dropDown struct {
+	cells   string
+	choices []string
 }
 
 // Write writes the book as an .xlsx file.
@@ -108,6 +114,12 @@ func setUpScreen(file *excelize.File, name string, l layout) error {
 		errs = append(errs, file.AutoFilter(name, l.filter, nil), file.SetPanes(name, l.panes))
 	}
 	errs = append(errs, file.SetSheetProps(name, properties))
+	for _, list := range l.dropDowns {
+		rule := excelize.NewDataValidation(true)
+		rule.SetSqref(list.cells)
+		rule.SetError(excelize.DataValidationErrorStyleStop, "Not in the list", "Choose "+strings.Join(list.choices, " or ")+", or leave the cell empty.")
+		errs = append(errs, rule.SetDropList(list.choices), file.AddDataValidation(name, rule))
+	}
 	for _, chart := range l.charts {
 		errs = append(errs, file.AddChart(name, address(chart.Column, chart.Row), chart.forExcelize(name, l.widths)))
 	}

@@ -99,7 +99,7 @@ func (b block) widths() []int {
 	}
 	widths := make([]int, len(t.titles)+t.LastSpans)
 	for column := range measured {
-		widths[column] = titleWidth(t.titles[column])
+		widths[column] = max(titleWidth(t.titles[column]), t.entries[column].width)
 	}
 	for item := b.first; item < b.first+b.rows; item++ {
 		for column, width := range widths[:measured] {
@@ -133,6 +133,13 @@ func (p *listPart) layout() layout {
 		panes: &excelize.Panes{
 			Freeze: true, XSplit: p.list.Frozen, YSplit: first.header, TopLeftCell: address(p.list.Frozen, first.header+1), ActivePane: "bottomLeft",
 		},
+	}
+	for _, b := range p.blocks {
+		for column, e := range b.table.entries {
+			if len(e.choices) > 0 && b.rows > 0 {
+				l.dropDowns = append(l.dropDowns, dropDown{address(column, b.header+1) + ":" + address(column, b.header+b.rows), e.choices})
+			}
+		}
 	}
 	if p.list.Frozen > 0 {
 		l.panes.ActivePane = "bottomRight"
@@ -180,6 +187,9 @@ func (b block) headerCells() []Cell {
 			}
 		}
 		cells[column] = Text(title).With(HeaderLook).With(look)
+		if t.entries[column].width > 0 {
+			cells[column] = cells[column].With(entryHeaderLook)
+		}
 	}
 	cells[len(cells)-1].span = uint8(t.LastSpans)
 	return cells

@@ -25,6 +25,8 @@ const (
 	PaleRed
 	PaleAmber
 	PaleGreen
+	yellow
+	paleYellow
 	hairline
 )
 
@@ -32,7 +34,7 @@ func (c Colour) hex() string {
 	return [...]string{
 		Ink: "1F2933", Grey: "6B7480", White: "FFFFFF", Navy: "1F3A5F", Blue: "1A5FB4", Red: "B42318", Amber: "B45309",
 		Green: "1E7A46", PaleGrey: "F3F5F7", PaleBlue: "DCE6F2", PaleRed: "FDE7E5", PaleAmber: "FEF3DC", PaleGreen: "E3F4E8",
-		hairline: "D9DEE4",
+		yellow: "FFD84D", paleYellow: "FFFBD6", hairline: "D9DEE4",
 	}[cmp.Or(c, Ink)]
 }
 
@@ -71,6 +73,11 @@ var (
 	TotalLook   = Look{Fill: PaleGrey, Bold: true}
 	AlarmLook   = Look{Ink: White, Fill: Red, Bold: true}
 	LinkLook    = Look{Ink: Blue, Underline: true}
+)
+
+var (
+	entryLook       = Look{Ink: Ink, Fill: paleYellow, Edge: true}
+	entryHeaderLook = Look{Ink: Ink, Fill: yellow}
 )
 
 const fontSize = 10

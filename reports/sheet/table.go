@@ -11,6 +11,20 @@ type Column[T any] struct {
 	Cell  func(T) Cell
 	// Wrap is the width at which text goes on to further lines. At zero the column fits its widest cell.
 	Wrap int
+
+	entry entry
+}
+
+// entry describes a column in which people type. It is zero for others.
+type entry struct {
+	width   int
+	choices []string
+}
+
+// ForTyping marks the column as one in which people type, and gives it a least width. Any choices become a drop-down list.
+func (c Column[T]) ForTyping(width int, choices ...string) Column[T] {
+	c.entry = entry{width, choices}
+	return c
 }
 
 // Col is a column that fits its widest cell.
@@ -35,12 +49,13 @@ type Table struct {
 	LastSpans int
 
 	// isFoot says that the table holds the totals of the one above, and so has no header.
-	isFoot bool
-	titles []string
-	wraps  []int
-	rows   int
-	cell   func(item, column int) Cell
-	blocks []block
+	isFoot  bool
+	titles  []string
+	wraps   []int
+	entries []entry
+	rows    int
+	cell    func(item, column int) Cell
+	blocks  []block
 }
 
 // block is the part of a table that lies on one sheet.
@@ -56,6 +71,7 @@ func NewTable[T any](items []T, columns ...Column[T]) *Table {
 	t := &Table{rows: len(items), cell: func(item, column int) Cell { return columns[column].Cell(items[item]) }}
 	for _, c := range columns {
 		t.titles, t.wraps = append(t.titles, c.Title), append(t.wraps, c.Wrap)
+		t.entries = append(t.entries, c.entry)
 	}
 	return t
 }
@@ -91,6 +107,9 @@ func (t *Table) row(cells []Cell, item, number int) []Cell {
 	for column, wrap := range t.wraps {
 		look.Ruled, look.Wrap = true, wrap > 0
 		cells = append(cells, t.cell(item, column).With(look))
+		if t.entries[column].width > 0 {
+			cells[column] = cells[column].With(entryLook)
+		}
 	}
 	for column := range cells {
 		if cells[column].formula != "" {

@@ -1,0 +1,201 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/user"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/paidonce/paidonce/internal/cases"
+	"github.com/paidonce/paidonce/internal/result"
+	"github.com/paidonce/paidonce/internal/store"
+	"github.com/paidonce/paidonce/reports"
+	"github.com/spf13/cobra"
+)
+
+// casesCommands is what the subcommands of cases share.
+type casesCommands struct {
+	*app
+	json bool
+	by   string
+}
+
+func (a *app) casesCommand() *cobra.Command {
+	c := &casesCommands{app: a}
+	command := &cobra.Command{
+		Use:   "cases",
+		Short: "List the cases, and record who owns them and what was decided",
+		Long: `run keeps each finding as a case, until it clears by itself or someone accepts it.
+Nothing in a case's history can be changed or removed.`,
+		Example: `  paidonce cases list --severity critical
+  paidonce cases show 7K2M9QX4TB3D
+  paidonce cases accept 7K2M9QX4TB3D --reason "Written off, ticket 4411"
+  paidonce cases import report.xlsx`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
+	}
+	command.PersistentFlags().BoolVar(&c.json, "json", false, "print JSON")
+	command.AddCommand(c.listCommand(), c.showCommand(), c.importCommand(),
+		c.actCommand(result.ChangeAssigned, "to", "the owner's `NAME`, or \"\" for none", &cobra.Command{
+			Use: "assign ID... --to NAME", Short: "Give cases an owner",
+			Example: `  paidonce cases assign 7K2M9QX4TB3D 0B5WD81RZC6H --to analyst-1`,
+		}),
+		c.actCommand(result.ChangeNoted, "text", "the note's `TEXT`", &cobra.Command{
+			Use: "note ID... --text TEXT", Short: "Add a note to cases",
+			Example: `  paidonce cases note 7K2M9QX4TB3D --text "Asked the provider, ticket 4411"`,
+		}),
+		c.actCommand(result.ChangeAccepted, "reason", "the `TEXT` that says why", &cobra.Command{
+			Use: "accept ID... --reason TEXT", Short: "Accept cases as they stand, until their facts change",
+			Example: `  paidonce cases accept 7K2M9QX4TB3D --reason "The customer meant to order twice"`,
+		}),
+		c.actCommand(result.ChangeReopened, "reason", "the `TEXT` that says why", &cobra.Command{
+			Use: "reopen ID... --reason TEXT", Short: "Take back the acceptance of cases",
+			Example: `  paidonce cases reopen 7K2M9QX4TB3D --reason "The customer has complained" --by analyst-2`,
+		}),
+	)
+	return command
+}
+
+// withHistory opens the history for as long as use takes, and returns the zone of report dates.
+func (c *casesCommands) withHistory(ctx context.Context, use func(*store.Store) error) (*time.Location, error) {
+	s, err := c.loadSettings()
+	if err != nil {
+		return nil, err
+	}
+	history, err := store.OpenExisting(ctx, s, c.stderr)
+	if err != nil {
+		return nil, err
+	}
+	return s.Zone, errors.Join(use(history), history.Close())
+}
+
+func (c *casesCommands) registerBy(command *cobra.Command) {
+	command.Flags().StringVar(&c.by, "by", "", "record this `NAME` as who did it (default: $PAIDONCE_USER, else the operating-system user)")
+}
+
+func (c *casesCommands) person() cases.Person {
+	// A container may run under a number that has no name.
+	account := "uid " + strconv.Itoa(os.Getuid())
+	if current, err := user.LookupId(strconv.Itoa(os.Getuid())); err == nil {
+		account = current.Username
+	}
+	return cases.Person{Name: cmp.Or(strings.TrimSpace(c.by), strings.TrimSpace(os.Getenv("PAIDONCE_USER")), account), OSUser: account}
+}
+
+func canonicalIDs(typed []string) []string {
+	ids := make([]string, len(typed))
+	for i := range typed {
+		ids[i] = cases.CanonicalID(typed[i])
+	}
+	return ids
+}
+
+// actCommand completes a command that does one thing to cases, with the text of one required flag.
+func (c *casesCommands) actCommand(change result.Change, flag, usage string, command *cobra.Command) *cobra.Command {
+	text := command.Flags().String(flag, "", usage)
+	cobra.CheckErr(command.MarkFlagRequired(flag))
+	c.registerBy(command)
+	command.Args = cobra.MinimumNArgs(1)
+	command.RunE = func(command *cobra.Command, ids []string) error {
+		act := cases.NewAct(change, *text)
+		if err := act.Check(); err != nil {
+			return usagef("--%s: %w", flag, err)
+		}
+		var outcomes []cases.Outcome
+		_, err := c.withHistory(command.Context(), func(history *store.Store) (err error) {
+			outcomes, err = history.ActOnCases(command.Context(), c.person(), canonicalIDs(ids), act)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		return c.printOutcomes(outcomes)
+	}
+	return command
+}
+
+func (c *casesCommands) printOutcomes(outcomes []cases.Outcome) error {
+	if c.json {
+		return printJSON(c.stdout, outcomes)
+	}
+	for _, o := range outcomes {
+		label := o.ID
+		if o.Place != "" {
+			label += " (" + o.Place + ")"
+		}
+		var what []string
+		for _, act := range o.Done {
+			what = append(what, fmt.Sprintf("%s: %s", act.Change, cmp.Or(act.Text, "no owner")))
+		}
+		if o.Refusal != "" {
+			what = append(what, "REFUSED: "+o.Refusal)
+		}
+		fmt.Fprintln(c.stdout, reports.Printable(label+"  "+cmp.Or(strings.Join(what, "; "), "already done")))
+	}
+	return nil
+}
+
+func (c *casesCommands) importCommand() *cobra.Command {
+	var dryRun bool
+	command := &cobra.Command{
+		Use:   "import FILE",
+		Short: "Read owners, notes and decisions back from a workbook",
+		Long: `import applies what was typed in the yellow columns of a run's workbook, and lists
+each change. It is safe to repeat. A row whose case has changed since the workbook
+was written is refused; the other rows still apply, and the exit status is 1.`,
+		Example: `  paidonce cases import report.xlsx --dry-run
+  paidonce cases import report.xlsx --by analyst-1`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			return c.importWorkbook(command.Context(), args[0], dryRun)
+		},
+	}
+	command.Flags().BoolVar(&dryRun, "dry-run", false, "show what would change, and change nothing")
+	c.registerBy(command)
+	return command
+}
+
+func (c *casesCommands) importWorkbook(ctx context.Context, path string, dryRun bool) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	rows, err := cases.ReadWorkbook(file)
+	if err = errors.Join(err, file.Close()); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	var outcomes []cases.Outcome
+	if _, err = c.withHistory(ctx, func(history *store.Store) (err error) {
+		outcomes, err = history.ImportCases(ctx, c.person(), rows, dryRun)
+		return err
+	}); err != nil {
+		return err
+	}
+	if err := c.printOutcomes(outcomes); err != nil {
+		return err
+	}
+	var applied, refused int
+	for _, o := range outcomes {
+		if o.Refusal != "" {
+			refused++
+		} else if len(o.Done) > 0 {
+			applied++
+		}
+	}
+	layout := "Rows with entries: %d applied, %d already done, %d refused.\n"
+	if dryRun {
+		layout = "Dry run: nothing was changed. Rows with entries: %d to apply, %d already done, %d refused.\n"
+	}
+	if !c.json {
+		fmt.Fprintf(c.stdout, layout, applied, len(outcomes)-applied-refused, refused)
+	}
+	if refused > 0 {
+		return exitFailed
+	}
+	return nil
+}

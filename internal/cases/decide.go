@@ -1,0 +1,131 @@
+package cases
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/paidonce/paidonce/internal/result"
+)
+
+// The longest texts, in characters.
+const (
+	longestOwner = 100
+	longestNote  = 4000
+)
+
+// Act is one thing that a person does to a case: assign, note, accept or reopen.
+type Act struct {
+	Change result.Change `json:"event"`
+	// Text is the owner, the note or the reason.
+	Text string `json:"text"`
+}
+
+// NewAct tidies the text, so that it is the same after a journey through a spreadsheet.
+func NewAct(change result.Change, text string) Act {
+	if change == result.ChangeAssigned {
+		text = strings.Join(strings.Fields(text), " ")
+	}
+	return Act{change, Storable(strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n")))}
+}
+
+// Check reports what is wrong with the act, whatever the case.
+func (a Act) Check() error {
+	what, longest := "reason", longestNote
+	switch a.Change {
+	case result.ChangeAssigned:
+		what, longest = "owner", longestOwner
+	case result.ChangeNoted:
+		what = "note"
+	}
+	switch length := utf8.RuneCountInString(a.Text); {
+	case length > longest:
+		return fmt.Errorf("the %s has %d characters, and the limit is %d", what, length, longest)
+	case a.Change == result.ChangeAssigned && strings.ContainsFunc(a.Text, unprintable):
+		return errors.New("the owner has a character that cannot be printed")
+	case length == 0 && a.Change != result.ChangeAssigned:
+		return fmt.Errorf("the %s is empty", what)
+	}
+	return nil
+}
+
+func unprintable(c rune) bool { return !unicode.IsGraphic(c) && !unicode.Is(unicode.Cf, c) }
+
+// moot reports whether the case already is as the act would make it.
+func (a Act) moot(c *Case) bool {
+	switch a.Change {
+	case result.ChangeAssigned:
+		return c.Owner == a.Text
+	case result.ChangeAccepted:
+		return c.State == result.CaseAccepted
+	case result.ChangeReopened:
+		return c.State.Status() == result.Open
+	}
+	return false
+}
+
+func (a Act) allowed(c *Case) error {
+	switch {
+	case c.MergedInto != 0:
+		return errors.New("it was merged. " + c.Why)
+	case c.State == result.CaseCleared && (a.Change == result.ChangeAccepted || a.Change == result.ChangeReopened):
+		return errors.New("it has cleared, and reopens by itself if the finding comes back. " + c.Why)
+	}
+	return a.Check()
+}
+
+// Do applies an act to a case, and reports whether that changed anything.
+func (j *Journal) Do(c *Case, a Act) (changed bool, err error) {
+	if err := a.allowed(c); err != nil || a.moot(c) {
+		return false, err
+	}
+	j.apply(c, a)
+	return true, nil
+}
+
+func (j *Journal) apply(c *Case, a Act) {
+	switch a.Change {
+	case result.ChangeAssigned:
+		c.Owner = a.Text
+	case result.ChangeAccepted:
+		c.State, c.AcceptedFacts = result.CaseAccepted, c.Facts
+		c.Note, c.Why, c.DecidedAfter = a.Text, "Accepted by "+j.Name+": "+a.Text, j.Run
+	case result.ChangeReopened:
+		c.State, c.AcceptedFacts = result.CaseReopened, ""
+		c.Note, c.Why, c.DecidedAfter = a.Text, "Reopened by "+j.Name+": "+a.Text, j.Run
+	default:
+		c.Note = a.Text
+	}
+	j.record(c, a.Change, a.Text)
+}
+
+// CanonicalID reads an id as people type it. Ids have no I, L or O, so those stand for digits.
+func CanonicalID(typed string) string {
+	return lookalikes.Replace(strings.ToUpper(strings.TrimSpace(typed)))
+}
+
+var lookalikes = strings.NewReplacer("I", "1", "L", "1", "O", "0")
+
+// Index finds cases by id or alias.
+func Index(all []*Case) map[string]*Case {
+	index := make(map[string]*Case, len(all))
+	for _, c := range all {
+		index[c.ID] = c
+		for _, alias := range c.Aliases {
+			index[alias] = c
+		}
+	}
+	return index
+}
+
+// Outcome is what became of one case that a person named, or of one row of a workbook.
+type Outcome struct {
+	ID string `json:"id"`
+	// Place is the sheet and row.
+	Place string `json:"place,omitempty"`
+	// Done is empty if the case already was as asked, or if the row was refused.
+	Done    []Act  `json:"done"`
+	Refusal string `json:"refusal,omitempty"`
+}

@@ -1,0 +1,115 @@
+package cases
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/paidonce/paidonce/internal/result"
+)
+
+// Import applies each row wholly or not at all. history gives each case's events, in order, by its number.
+func (j *Journal) Import(rows []Row, known []*Case, history map[int64][]Event) []Outcome {
+	named, copies := Index(known), map[string][]Row{}
+	for _, row := range rows {
+		copies[row.Stamp] = append(copies[row.Stamp], row)
+	}
+	outcomes := make([]Outcome, len(rows))
+	for i, row := range rows {
+		c, done := named[row.ID], []Act{}
+		acts, err := row.pending(c, history, j.Person)
+		if err = cmp.Or(err, row.agreesWith(copies[row.Stamp])); err == nil {
+			for _, act := range acts {
+				j.apply(c, act)
+				event := &j.Events[len(j.Events)-1]
+				event.Stamp = row.Stamp
+				history[c.Number], done = append(history[c.Number], *event), append(done, act)
+			}
+		}
+		if outcomes[i] = (Outcome{ID: row.ID, Place: row.Place, Done: done}); err != nil {
+			outcomes[i].Refusal = err.Error()
+		}
+	}
+	return outcomes
+}
+
+func (r *Row) agreesWith(copies []Row) error {
+	for _, other := range copies {
+		if other.ID == r.ID && (other.Owner != r.Owner || other.Note != r.Note || other.Decision != r.Decision) {
+			return fmt.Errorf("it is also at %s, with other entries. Keep one", other.Place)
+		}
+	}
+	return nil
+}
+
+// pending returns the acts of a row that are still to be done, or why they may not be.
+func (r *Row) pending(c *Case, history map[int64][]Event, by Person) ([]Act, error) {
+	stamp, ok := result.ParseStamp(r.Stamp)
+	switch {
+	case !ok || stamp.ID != result.Mark(r.ID):
+		return nil, fmt.Errorf("its %q is missing or is another row's, as when only some columns are sorted. Type in a fresh copy of the workbook", result.StampHeader)
+	case c == nil:
+		return nil, errors.New("there is no such case. Check that the workbook comes from this history")
+	}
+	events := history[c.Number]
+	if stamp.Revision < 1 || stamp.Revision > len(events) || result.Mark(events[stamp.Revision-1].Facts) != stamp.Facts {
+		return nil, errors.New("the case never stood as the row shows it. Use the latest workbook of this history")
+	}
+	since := events[stamp.Revision:]
+	acts, err := r.acts()
+	if err != nil {
+		return nil, err
+	}
+	var pending []Act
+	for _, act := range acts {
+		if r.imported(act, since) {
+			continue
+		}
+		if act.moot(c) {
+			// The decision stands already, but its reason is still worth keeping.
+			if act.Change == result.ChangeAssigned || act.Text == c.Note {
+				continue
+			}
+			if act.Change = result.ChangeNoted; r.imported(act, since) {
+				continue
+			}
+		}
+		pending = append(pending, act)
+	}
+	for _, act := range pending {
+		if err := cmp.Or(r.overtaken(since, by), act.allowed(c)); err != nil {
+			return nil, err
+		}
+	}
+	return pending, nil
+}
+
+// imported reports whether an earlier import of the row did this, whatever others have done since.
+func (r *Row) imported(act Act, since []Event) bool {
+	for _, e := range slices.Backward(since) {
+		switch {
+		case e.Stamp != r.Stamp:
+		case e.Text == act.Text && (e.Change == act.Change || act.Change == result.ChangeNoted):
+			return true
+		case e.Change == result.ChangeAssigned && act.Change == result.ChangeAssigned:
+			return false
+		}
+	}
+	return false
+}
+
+// overtaken names the last change since the row was written, leaving out the person's own imports of it.
+func (r *Row) overtaken(since []Event, by Person) error {
+	for _, e := range slices.Backward(since) {
+		if e.Stamp != r.Stamp || e.Name != by.Name {
+			what := strings.TrimSuffix(fmt.Sprintf("%s by %s: %s", e.Change, e.Who(), e.Text), ": ")
+			return fmt.Errorf("the case has changed since the workbook was written (%s). See it with: paidonce cases show %s", what, r.ID)
+		}
+	}
+	return nil
+}
+
+// Who names the person, or else the run.
+func (e *Event) Who() string { return cmp.Or(e.Name, fmt.Sprint("run ", e.Run)) }

@@ -1,0 +1,106 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/paidonce/paidonce/internal/cases"
+	"github.com/paidonce/paidonce/internal/record"
+)
+
+// lastFinished returns the id and the as-of time of the last run to have finished, or zeros.
+func lastFinished(ctx context.Context, tx pgx.Tx) (id int64, asOf record.Time, err error) {
+	var at time.Time
+	err = tx.QueryRow(ctx, `SELECT id, as_of FROM paidonce.run WHERE status = 'finished' ORDER BY id DESC LIMIT 1`).Scan(&id, &at)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return 0, 0, errors.New("no run has finished yet, so there are no cases. See why with: paidonce runs")
+	}
+	return id, record.TimeOf(at), err
+}
+
+func noSuchCase(id string) error {
+	return fmt.Errorf("there is no case %s. To find one by an order or another reference: paidonce cases list --state all --ref REF", id)
+}
+
+// decide lets change work on the named cases while no one else can, and stores what it puts in the journal.
+func (s *Store) decide(ctx context.Context, by cases.Person, ids []string, change func(pgx.Tx, *cases.Journal, []*cases.Case) error) error {
+	return pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) (err error) {
+		if err := lockCases(ctx, tx); err != nil {
+			return err
+		}
+		journal := &cases.Journal{Person: cases.Person{Name: cases.Storable(by.Name), OSUser: cases.Storable(by.OSUser)}}
+		if journal.Run, journal.AsOf, err = lastFinished(ctx, tx); err != nil {
+			return err
+		}
+		named, err := selectCases(ctx, tx, namedIn, storableAll(ids))
+		if err != nil {
+			return err
+		}
+		if err := change(tx, journal, named); err != nil {
+			return err
+		}
+		changed := map[int64]bool{}
+		for i := range journal.Events {
+			changed[journal.Events[i].Number] = true
+		}
+		return saveCases(ctx, tx, slices.DeleteFunc(named, func(c *cases.Case) bool { return !changed[c.Number] }), journal.Events)
+	})
+}
+
+// ActOnCases does one thing to every case named by id or alias or, if any refuses it, to none.
+func (s *Store) ActOnCases(ctx context.Context, by cases.Person, ids []string, act cases.Act) (outcomes []cases.Outcome, err error) {
+	err = s.decide(ctx, by, ids, func(_ pgx.Tx, journal *cases.Journal, named []*cases.Case) error {
+		index, seen := cases.Index(named), map[*cases.Case]bool{}
+		var refusals []error
+		for _, id := range ids {
+			c := index[id]
+			if c == nil {
+				refusals = append(refusals, noSuchCase(id))
+			}
+			if c == nil || seen[c] {
+				continue
+			}
+			seen[c] = true
+			outcome := cases.Outcome{ID: c.ID, Done: []cases.Act{}}
+			if changed, err := journal.Do(c, act); err != nil {
+				refusals = append(refusals, fmt.Errorf("case %s: %w", c.ID, err))
+			} else if changed {
+				outcome.Done = append(outcome.Done, act)
+			}
+			outcomes = append(outcomes, outcome)
+		}
+		if len(refusals) > 0 {
+			refusals = append(refusals, errors.New("nothing was changed"))
+		}
+		return errors.Join(refusals...)
+	})
+	return outcomes, err
+}
+
+// ImportCases applies the rows of a workbook that may still be applied. A dry run stores nothing.
+func (s *Store) ImportCases(ctx context.Context, by cases.Person, rows []cases.Row, dryRun bool) (outcomes []cases.Outcome, err error) {
+	ids := make([]string, len(rows))
+	for i := range rows {
+		ids[i] = rows[i].ID
+	}
+	err = s.decide(ctx, by, ids, func(tx pgx.Tx, journal *cases.Journal, named []*cases.Case) error {
+		numbers := make([]int64, len(named))
+		for i, c := range named {
+			numbers[i] = c.Number
+		}
+		events, err := selectEvents(ctx, tx, `number = ANY ($1)`, numbers)
+		history := map[int64][]cases.Event{}
+		for _, e := range events {
+			history[e.Number] = append(history[e.Number], e)
+		}
+		if outcomes = journal.Import(rows, named, history); dryRun {
+			journal.Events = nil
+		}
+		return err
+	})
+	return outcomes, err
+}
