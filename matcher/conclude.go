@@ -18,6 +18,7 @@ type conclusion struct {
 	surveyed, totals Totals
 	findings         []*result.Finding
 	waits            []result.Wait
+	risks            []result.Risk
 	// restless lists the payments that a later run must look at again, even if nothing arrives for them.
 	restless []uint32
 }
@@ -134,6 +135,9 @@ func (c *conclusion) rejudge(payments []uint32) (blamed map[accountKey]bool) {
 		c.tally.count(j, countIn)
 		c.waits = append(c.waits, j.waits...)
 		near.note(j)
+		if j.atRisk() {
+			c.risks, c.restless = append(c.risks, j.risks()...), append(c.restless, p)
+		}
 		for _, f := range j.findings() {
 			if f.Cause == result.Lookalike {
 				c.addTwins(f, p, &other)
@@ -172,9 +176,10 @@ func (c *conclusion) result() *result.Result {
 		}
 		return cmp.Or(inTimeOrder(a.At, b.At, a.ID, b.ID), cmp.Compare(a.Account, b.Account), cmp.Compare(a.Input, b.Input), cmp.Compare(a.Row, b.Row))
 	})
+	slices.SortFunc(c.risks, byRiskTime)
 	r := &result.Result{
 		AsOf: c.asOf, Zone: c.settings.Zone, Complete: c.complete, Verdict: result.VerdictOf(c.findings),
-		Findings: c.findings, Waiting: c.waits, Payments: c.tally.payments, Tallies: c.totals.Tallies,
+		Findings: c.findings, Waiting: c.waits, AtRisk: c.risks, Payments: c.tally.payments, Tallies: c.totals.Tallies,
 		NotRun: c.notRun(), Settings: c.settings.List(),
 	}
 	for _, source := range c.sources {
@@ -186,7 +191,7 @@ func (c *conclusion) result() *result.Result {
 	for _, a := range c.accounts {
 		summary := result.Account{
 			Name: a.Name, Format: string(a.Format), Files: len(a.sources), Reach: a.reach, LastAttempt: a.Attempts.To,
-			Since: a.since, DefaultSince: a.since != 0 && c.settings.Since == 0,
+			FirstLine: a.Lines.From, Since: a.since, DefaultSince: a.since != 0 && c.settings.Since == 0,
 		}
 		for _, g := range a.gaps {
 			summary.Gaps = append(summary.Gaps, g.Span)
@@ -194,6 +199,7 @@ func (c *conclusion) result() *result.Result {
 		summary.Gaps = record.MergeSpans(summary.Gaps, 0)
 		r.Accounts = append(r.Accounts, summary)
 	}
+	FindIncidents(r)
 	return r
 }
 

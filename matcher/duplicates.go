@@ -86,6 +86,10 @@ func (j *judge) raiseRepeat(l, original *line, cause result.Cause, summary strin
 	l.repeats, l.counted = original, true
 	f := fault{rule: duplicateRules[l.Kind], cause: cause, amount: l.kept(), cleared: l.returnedInFull(), summary: summary}
 	f.action = l.undo(cause, original.id)
+	// A charge that the provider merely reported twice was made once.
+	if l.Kind == record.Charge && l.id != original.id {
+		f.charge = l
+	}
 	if l.lastReturn != nil && !f.cleared {
 		f.summary += sentence(" %s of it has been returned.", l.returned.In(l.amount.Currency).String())
 	}
@@ -101,7 +105,7 @@ func (l *line) undo(cause result.Cause, original string) string {
 	case l.id == original:
 		return sentence("ask %s whether %s really moved twice, and have it correct the second. Do not refund it.", l.Account, l.named())
 	case l.Kind == record.Charge:
-		action = "refund " + l.id + " (" + l.kept().String() + ")"
+		return "" // planRefunds words it, net of the refunds under way
 	case l.Kind == record.Refund:
 		action = "ask the customer to return refund " + l.named() + ", or write it off"
 	default:

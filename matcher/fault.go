@@ -25,6 +25,9 @@ type fault struct {
 	// due is when a missing line should have come, and deadline when it becomes too late to act.
 	due, deadline record.Time
 	cleared       bool
+	// charge is a duplicate that can be refunded, and refund is what planRefunds makes of it.
+	charge *line
+	refund *result.Refund
 }
 
 // raise notes a fault, unless its rule is off for the account.
@@ -67,6 +70,7 @@ func (j *judge) findings() (findings []*result.Finding) {
 		return cmp.Or(cmp.Compare(a.rule, b.rule), cmp.Compare(a.cause, b.cause), a.amount.Currency.Cmp(b.amount.Currency))
 	}
 	slices.SortStableFunc(j.faults, func(a, b fault) int { return cmp.Or(class(&a, &b), trueFirst(!a.cleared, !b.cleared)) })
+	j.planRefunds()
 	refs := j.refs()
 	for alike := range runs(j.faults, func(a, b *fault) bool { return class(a, b) == 0 }) {
 		f := j.finding(alike)
@@ -105,6 +109,9 @@ func (j *judge) finding(faults []fault) *result.Finding {
 		}
 		f.At, f.Deadline = min(cmp.Or(f.At, last), last), cmp.Or(f.Deadline, each.deadline)
 		f.Subjects = append(f.Subjects, each.culprits[0].id)
+		if each.refund != nil {
+			f.Refunds = append(f.Refunds, *each.refund)
+		}
 		if !each.cleared {
 			f.Amount.Amount = f.Amount.Amount.Add(each.amount.Amount)
 		}
@@ -117,6 +124,9 @@ func (j *judge) finding(faults []fault) *result.Finding {
 		if n > mostActions {
 			actions = append(actions, fmt.Sprintf("Do the same for the other %d in the evidence.", n-mostActions))
 		}
+	}
+	if len(f.Refunds) > 0 && f.Cause != result.Lookalike {
+		f.Twins = j.keptCharges()
 	}
 	f.Action = strings.Join(actions, " ")
 	slices.Sort(f.Records)

@@ -21,6 +21,8 @@ type purchase struct {
 	line             lineKey
 	id, order        string
 	returned         bool
+	// underWay is its payment's refunds that no file shows yet.
+	underWay money.Amount
 }
 
 // twin is the purchase that a line looks like.
@@ -39,7 +41,7 @@ func (j *judge) purchases(list []purchase, p uint32) []purchase {
 	for i := range j.lines {
 		if l := &j.lines[i]; l.isPurchase() && !l.counted {
 			in := l.attempt.intent
-			list = append(list, purchase{p, in.CustomerRef, l.Kind, l.amount, in.at, l.at, keyOf(l.Line), l.id, j.title(), l.returnedInFull()})
+			list = append(list, purchase{p, in.CustomerRef, l.Kind, l.amount, in.at, l.at, keyOf(l.Line), l.id, j.title(), l.returnedInFull(), j.refundsUnderWay(l.amount.Currency)})
 		}
 	}
 	return list
@@ -141,6 +143,9 @@ func (j *judge) raiseLookalikes() {
 		f := fault{rule: duplicateRules[l.Kind], cause: result.Lookalike, amount: l.kept(), cleared: l.returnedInFull(), action: l.undo(result.Lookalike, t.id)}
 		f.summary = sentence("customer %s may have been %s twice: %s and %s are both for %s and were made %s apart.",
 			t.customer, doneTwice[l.Kind], t.order, j.title(), l.amount.String(), lapse(l.attempt.intent.at.Sub(t.ordered)))
+		if l.Kind == record.Charge {
+			f.charge = l
+		}
 		if t.remedied && !f.cleared {
 			f.cleared, f.action = true, sentence("nothing: its twin %s has been returned.", t.id)
 		}

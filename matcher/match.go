@@ -87,7 +87,7 @@ func survey(l *links) []surveyor {
 func (s *surveyor) survey(l *links, p uint32) {
 	s.open(l, p)
 	s.tally.count(&s.judge, countIn)
-	if len(s.faults) > 0 || s.hasUnclassified() {
+	if len(s.faults) > 0 || s.hasUnclassified() || s.atRisk() {
 		s.unsettled = append(s.unsettled, p)
 	}
 	if s.watching != nil {

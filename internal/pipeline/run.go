@@ -179,5 +179,6 @@ func (n *night) commit(ctx context.Context, matched *matcher.Night) error {
 	if err = errors.Join(err, n.UpdateCases(ctx, r, matched.News)); err != nil {
 		return err
 	}
+	matcher.FindIncidents(r)
 	return n.Commit(ctx, r, noticeOf(r), state)
 }

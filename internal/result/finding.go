@@ -86,6 +86,8 @@ type Finding struct {
 	Evidence []Evidence
 	// Records names the records at fault, in order, in a form that lasts from run to run.
 	Records []string
+	// Refunds say what to give back on each duplicate charge, and Twins describe the charges to keep.
+	Refunds, Twins []Refund
 	// Case is nil unless the finding comes from the stored history.
 	Case *Case
 }

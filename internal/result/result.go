@@ -28,11 +28,22 @@ type Result struct {
 	Verdict  Verdict
 	// Findings are in the order of ByUrgency, cleared and accepted ones included.
 	Findings []*Finding
+	// Incidents group open findings, the gravest first.
+	Incidents []Incident
+	// AtRisk is in order of time. It has no bearing on the verdict.
+	AtRisk []Risk
+	// Slice is nil unless only part of the findings was asked for.
+	Slice *Slice
 	// Waiting is in order of due time.
 	Waiting  []Wait
 	Accounts []Account
 	Payments int
 	Tallies
+	// Bank is nil unless the settings name a bank.
+	Bank *Bank `json:",omitempty"`
+	// Fees is for the accounts with a fee schedule, and LedgerTotals for those that post in summary.
+	Fees         []FeeGroup    `json:",omitempty"`
+	LedgerTotals []LedgerTotal `json:",omitempty"`
 	// Sources are in order of input, account and name.
 	Sources []record.Source
 	NotRun  []NotRun
@@ -51,6 +62,7 @@ type Account struct {
 	// Reach is how far its files go, or zero if there are none.
 	Reach       record.Time `json:"reach,omitzero"`
 	LastAttempt record.Time `json:"last_attempt,omitzero"`
+	FirstLine   record.Time `json:"first_line,omitzero"`
 	// Since is the go-live time in force. DefaultSince says that the settings gave none.
 	Since        record.Time   `json:"since,omitzero"`
 	DefaultSince bool          `json:"default_since,omitempty"`

@@ -1,0 +1,117 @@
+package result
+
+import (
+	"github.com/paidonce/paidonce/internal/money"
+	"github.com/paidonce/paidonce/internal/record"
+)
+
+// Risk is a duplicate that the books suggest, and that the provider's files cannot confirm yet.
+type Risk struct {
+	// Rule and Cause are those that the finding would have.
+	Rule    Rule
+	Cause   Cause
+	Account string
+	Amount  money.Money
+	// At is when the repeat was sent, and Due when the files should show whether it moved money.
+	At, Due         record.Time
+	Order, Customer string
+	Attempts        []string
+	Summary         string
+}
+
+// Course says whether an incident has stopped.
+type Course string
+
+// The courses. Unknown means that the files end too soon after the last occurrence to tell.
+const (
+	Stopped       Course = "stopped"
+	Ongoing       Course = "ongoing"
+	CourseUnknown Course = "unknown"
+)
+
+// Incident is a burst of open findings with one rule, cause and account.
+type Incident struct {
+	// ID is that of its first finding.
+	ID      string
+	Rule    Rule
+	Cause   Cause
+	Account string
+	// Span runs from the first occurrence to the last.
+	Span record.Span
+	// Findings holds their ids, in order of time.
+	Findings  []string
+	Customers int
+	AtStake   money.Sums
+	Course    Course
+	// CourseWhy is a sentence that gives the grounds for Course.
+	CourseWhy string
+	// Before is the time that led up to it, or empty if the records start with it. CountBefore is the like findings then.
+	Before      record.Span
+	CountBefore int
+	Fix         string
+	// Periods count the like findings from a little before it to a little after.
+	Periods []Period
+}
+
+// Period counts the findings from one time to the start of the next period.
+type Period struct {
+	From  record.Time
+	Count int
+}
+
+// Slice is the part of a reconciliation that someone asked for. What is empty leaves nothing out.
+type Slice struct {
+	From      record.Time `json:"from,omitzero"`
+	To        record.Time `json:"to,omitzero"`
+	Accounts  []string    `json:"accounts,omitempty"`
+	Rules     []Rule      `json:"rules,omitempty"`
+	Causes    []Cause     `json:"causes,omitempty"`
+	Customers []string    `json:"customers,omitempty"`
+	// FilesSkipped counts the provider files that lie too far away to be read.
+	FilesSkipped int `json:"files_skipped"`
+	// LaterUnread says that the newest files are among them, so that a finding may have been put right since.
+	LaterUnread bool `json:"later_files_unread"`
+}
+
+// Explanation is all that is known of the payments that carry one id.
+type Explanation struct {
+	ID   string
+	AsOf record.Time
+	// Run is the run whose history was read, or 0 if the sources were.
+	Run int64
+	// OfCustomer says that the id is only a customer's.
+	OfCustomer bool
+	// Stories are in order of time. More counts the older ones that were left out.
+	Stories []*Story
+	More    int
+	// Findings are those that the id names and that concern no one payment.
+	Findings []*Finding
+	// InputFaults are the open findings that make the verdict incomplete.
+	InputFaults []*Finding
+	Accounts    []Account
+	Version     string
+}
+
+// Found reports whether anything carries the id.
+func (e *Explanation) Found() bool { return len(e.Stories)+len(e.Findings) > 0 }
+
+// Story is one payment from start to end.
+type Story struct {
+	Title, Order, Customer string
+	// Refs lists every id of the payment.
+	Refs     []string
+	Timeline []Step
+	Findings []*Finding
+	AtRisk   []Risk
+	Waiting  []Wait
+	// NearMatches are attempts of other payments that an orphan could be for. No id ties them.
+	NearMatches []Evidence
+	Closing     string
+}
+
+// Step is one record of a story.
+type Step struct {
+	Evidence
+	// Link says how the record came to be part of the payment.
+	Link string
+}

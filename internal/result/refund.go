@@ -1,0 +1,104 @@
+package result
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/paidonce/paidonce/internal/money"
+)
+
+// Refund says what to give back on one charge.
+type Refund struct {
+	Account string
+	// Charge is the charge's own id, and Parent the id of the provider's payment that holds it, if that differs.
+	Charge, Parent string
+	// Amount is what is left to refund. It is zero if refunds that are under way cover it.
+	Amount money.Money
+	// Returned has been refunded or charged back on it. UnderWay is refunds in the books that no file shows yet.
+	Charged, Returned, UnderWay money.Amount
+	// KeyRetention is how long the provider remembers an idempotency key.
+	KeyRetention time.Duration
+	Note         string
+}
+
+// Key is an idempotency key for the refund. It stays the same until more is seen to be returned.
+func (r *Refund) Key() string {
+	sum := sha256.Sum256([]byte(r.Account + "\x00" + r.Charge + "\x00" + r.Returned.Add(r.UnderWay).String()))
+	return "paidonce-" + hex.EncodeToString(sum[:12])
+}
+
+// Action is the sentence that asks for the refund.
+func (r *Refund) Action(certainty Certainty) string {
+	if r.Amount.Amount.IsZero() {
+		return fmt.Sprintf("Wait: a refund of %s is under way. Do not refund %s as well.", r.UnderWay.In(r.Amount.Currency), r.Charge)
+	}
+	action := fmt.Sprintf("Refund %s (%s).", r.Charge, r.Amount)
+	if certainty == Suspected {
+		action = fmt.Sprintf("Check whether both were meant. If not, refund %s (%s).", r.Charge, r.Amount)
+	}
+	if !r.UnderWay.IsZero() {
+		action += fmt.Sprintf(" That is net of %s under way.", r.UnderWay.In(r.Amount.Currency))
+	}
+	return action
+}
+
+// KeepSubjects makes a duplicate name the charges that its case named before, where the matcher
+// now names their twins: people may have refunded those already. It returns all that were ever named.
+func (f *Finding) KeepSubjects(named []string) []string {
+	for i := range f.Refunds {
+		now := &f.Refunds[i]
+		if slices.Contains(named, now.Charge) {
+			continue
+		}
+		k := slices.IndexFunc(f.Twins, func(twin Refund) bool {
+			return slices.Contains(named, twin.Charge) && !slices.Contains(f.Subjects, twin.Charge)
+		})
+		if k < 0 {
+			named = append(slices.Clip(named), now.Charge)
+			continue
+		}
+		first := f.Twins[k]
+		if first.Amount.Currency == now.Amount.Currency {
+			first.Amount.Amount, first.UnderWay = money.Min(first.Amount.Amount, now.Amount.Amount), cmp.Or(now.UnderWay, first.UnderWay)
+		}
+		first.Note = "The case named this charge first. Keep " + now.Charge + ", even if the books now point to it."
+		f.Action = strings.Replace(f.Action, now.Action(f.Certainty), first.Action(f.Certainty)+" "+first.Note, 1)
+		// The case's first subjects may be this very list.
+		f.Subjects = slices.Clone(f.Subjects)
+		f.Subjects[slices.Index(f.Subjects, now.Charge)] = first.Charge
+		*now = first
+	}
+	return named
+}
+
+// RefundDue is a row of the refund list.
+type RefundDue struct {
+	*Refund
+	Finding *Finding
+}
+
+// RefundList returns the charges that are still to be refunded, each once: confirmed ones first, then by time.
+func (r *Result) RefundList() (list []RefundDue) {
+	for _, f := range r.Findings {
+		for i := range f.Refunds {
+			if f.Status == Open && f.Refunds[i].Amount.Amount.Sign() > 0 {
+				list = append(list, RefundDue{&f.Refunds[i], f})
+			}
+		}
+	}
+	slices.SortFunc(list, func(a, b RefundDue) int {
+		return cmp.Or(cmp.Compare(a.Finding.Certainty, b.Finding.Certainty), cmp.Compare(a.Finding.At, b.Finding.At), cmp.Compare(a.Charge, b.Charge))
+	})
+	seen := map[[2]string]bool{}
+	return slices.DeleteFunc(list, func(due RefundDue) bool {
+		charge := [2]string{due.Account, due.Charge}
+		again := seen[charge]
+		seen[charge] = true
+		return again
+	})
+}
