@@ -53,11 +53,11 @@ func Parse(text string) (Amount, error) {
 	var whole, fraction uint64
 	wholeDigits, i := 0, 0
 	for ; i < len(text) && text[i]-'0' <= 9; i++ {
+		if wholeDigits == maxWholeDigits {
+			return Amount{}, ErrTooLarge
+		}
 		if whole = whole*10 + uint64(text[i]-'0'); whole > 0 {
 			wholeDigits++
-		}
-		if wholeDigits > maxWholeDigits {
-			return Amount{}, ErrTooLarge
 		}
 	}
 	digits, places := i, 0
@@ -191,10 +191,18 @@ func (a Amount) String() string { return a.Text(0) }
 // MarshalText writes a plain decimal.
 func (a Amount) MarshalText() ([]byte, error) { return []byte(a.String()), nil }
 
-// UnmarshalText reads a plain decimal.
+// UnmarshalText reads what MarshalText wrote, which for a total can be more than Parse accepts.
 func (a *Amount) UnmarshalText(text []byte) (err error) {
-	*a, err = Parse(string(text))
-	return err
+	if *a, err = Parse(string(text)); !errors.Is(err, ErrTooLarge) {
+		return err
+	}
+	whole, fraction, _ := strings.Cut(string(text), ".")
+	n, ok := new(big.Int).SetString(whole+(fraction + "00000000")[:Decimals], 10)
+	if !ok || len(fraction) > Decimals || n.BitLen() > 127 {
+		return err
+	}
+	*a = Amount{new(big.Int).Rsh(n, 64).Int64(), n.And(n, new(big.Int).SetUint64(1<<64-1)).Uint64()}
+	return nil
 }
 
 // GobEncode lets a result that holds amounts wait in the store.
