@@ -101,9 +101,11 @@ func readAdyen(f *file, h table.Header) {
 		line.Kind = adyenKinds.of(line.Type)
 		f.readAdyenMoney(&c, &line)
 		f.readMerchantRefs(c.refs, &line)
-		// A line of the account has no payment, and comes once for each currency.
+		// A line of the account has no payment, and comes once for each currency and direction.
 		if payment == "" {
-			payment = line.Gross.Currency.String()
+			if payment = line.Gross.Currency.String(); line.Net().Amount.Sign() < 0 {
+				payment += " out"
+			}
 		}
 		line.Identity = line.Type + "|" + payment + "|" + line.OwnID + "|" + line.Batch
 		f.addNumbered(&line)
