@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	_ "embed"
 	"encoding/csv"
+	"errors"
 	"os"
 	"path/filepath"
 
@@ -13,46 +15,74 @@ import (
 type contender struct {
 	name    string
 	command []string
-	// missed counts the planted faults that the last run did not report.
-	missed func(out string, planted []simulator.Expected) (int, error)
+	// prepare, if set, is called before each run, and is not timed.
+	prepare func() error
+	// score is nil for a program that makes no checks.
+	score func(out string, planted []simulator.Expected) (*score, error)
 }
 
-// paidonceCheck has found a fault only if the rule, cause, account and amount are all right.
-func paidonceCheck(program string) contender {
-	return contender{"paidonce check", []string{program, "check", "--out", "out"}, func(out string, planted []simulator.Expected) (int, error) {
-		_, open, err := simulator.ReadResult(filepath.Join(out, "result.json"))
-		missed, _ := simulator.Compare(planted, open)
-		return len(missed), err
-	}}
+// score compares what a run reported with the planted faults.
+type score struct{ found, missed, falseAlarms int }
+
+// paidonce has found a fault only if the rule, cause, account and amount are all right.
+func (c *config) paidonce(command string) contender {
+	return contender{name: "paidonce " + command, command: []string{c.program, command, "--out", "out"}, score: scoreResult}
 }
 
-//go:embed duckdb.sql
-var duckDBScript string
-
-// duckDBChecks has found a fault if any row names the payment, for whatever reason.
-func duckDBChecks(program string) contender {
-	return contender{"DuckDB, six checks", []string{program, "-bail", "-init", os.DevNull, "-c", "\n" + duckDBScript}, func(out string, planted []simulator.Expected) (int, error) {
-		return countUnnamed(filepath.Join(out, "duckdb.csv"), planted)
-	}}
+func scoreResult(out string, planted []simulator.Expected) (*score, error) {
+	_, open, err := simulator.ReadResult(filepath.Join(out, "result.json"))
+	missed, unfounded := simulator.Compare(planted, open)
+	return &score{len(planted) - len(missed), len(missed), len(unfounded)}, err
 }
 
-func countUnnamed(path string, planted []simulator.Expected) (unnamed int, err error) {
-	f, err := os.Open(path)
+var (
+	//go:embed duckdb.sql
+	duckDBScript string
+	//go:embed plain.sql
+	plainScript string
+)
+
+func (c *config) duckDBChecks() contender {
+	return contender{name: "DuckDB, six checks", command: []string{c.duckDB, "-bail", "-init", os.DevNull, "-c", "\n" + duckDBScript}, score: scoreRows}
+}
+
+// psql runs a script that may hold psql's own commands.
+func psql(url, script string) []string {
+	return []string{"/bin/sh", "-c", `printf '%s\n' "$1" | psql --no-psqlrc --quiet --set ON_ERROR_STOP=1 "$0"`, url, script}
+}
+
+// scoreRows counts a fault as found if any row names the payment, for whatever reason, and a
+// payment as a false alarm if rows name it and it has no fault.
+func scoreRows(out string, planted []simulator.Expected) (*score, error) {
+	f, err := os.Open(filepath.Join(out, "rows.csv"))
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
 	defer func() { _ = f.Close() }()
 	rows, err := csv.NewReader(f).ReadAll()
-	named := map[string]bool{}
-	for _, row := range rows {
-		for _, cell := range row {
-			named[cell] = cell != ""
-		}
+	if err != nil || len(rows) == 0 {
+		return nil, cmp.Or(err, errors.New("rows.csv is empty"))
 	}
+	faulty, named, blameless := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	for _, fault := range planted {
-		if !named[fault.Ref] {
-			unnamed++
+		faulty[fault.Ref] = fault.Ref != ""
+	}
+	// A key or line that two orders share has its fault planted on one of them.
+	for _, row := range rows[1:] {
+		faulty[row[2]] = faulty[row[2]] || faulty[row[1]]
+	}
+	for _, row := range rows[1:] {
+		order, id := row[1], row[2]
+		if named[order], named[id] = order != "", id != ""; !faulty[order] && !faulty[id] {
+			blameless[cmp.Or(order, id)] = true
 		}
 	}
-	return unnamed, err
+	s := &score{falseAlarms: len(blameless)}
+	for _, fault := range planted {
+		if named[fault.Ref] {
+			s.found++
+		}
+	}
+	s.missed = len(planted) - s.found
+	return s, nil
 }

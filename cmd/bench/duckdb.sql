@@ -56,4 +56,4 @@ COPY (
   SELECT problem, coalesce(p.order_ref, i.order_ref) AS order_ref, id
   FROM (FROM unpaired UNION ALL FROM overpaid UNION ALL FROM reused UNION ALL FROM misposted) p
   LEFT JOIN intents i USING (intent_id)
-) TO 'out/duckdb.csv' (HEADER);
+) TO 'out/rows.csv' (HEADER);

@@ -1,24 +1,37 @@
 // Bench measures paidonce beside a baseline on the same simulated files.
 //
-//	go run ./cmd/bench -paidonce bin/paidonce -duckdb /path/to/duckdb [-payments N] [-dir D]
+//	go run ./cmd/bench -paidonce bin/paidonce -duckdb /path/to/duckdb [-workloads all] [-payments N] [-dir D]
 //
+// The workloads:
+//
+//	stripe, gzip   check, beside DuckDB
+//	adyen, paypal  check
+//	s3             check with all files in a bucket, beside the same from a folder
+//	postgres       check with the books in PostgreSQL, beside COPY TO
+//	night          a first run and one with nothing new, beside plain SQL on the same server
+//	nights         thirty runs, each with a day's files
+//
+// The last three need psql. CPU and memory leave out the database server.
 // The files are kept in the folder and used again. Delete it after changing the simulator.
 package main
 
 import (
+	"context"
 	"errors"
 	"flag"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"strings"
 )
 
 // config is what the command line says.
 type config struct {
-	paidonce, duckDB string
-	payments, runs   int
-	dir              string
+	program, duckDB         string
+	payments, nightly, runs int
+	dir                     string
 }
 
 func main() {
@@ -30,38 +43,58 @@ func main() {
 
 func run() error {
 	var c config
-	flag.StringVar(&c.paidonce, "paidonce", "bin/paidonce", "the program to measure")
+	flag.StringVar(&c.program, "paidonce", "bin/paidonce", "the program to measure")
 	flag.StringVar(&c.duckDB, "duckdb", "duckdb", "the DuckDB command line")
 	flag.IntVar(&c.payments, "payments", 1_000_000, "size of the merchant")
+	flag.IntVar(&c.nightly, "nightly", 100_000, "payments a night, for the workload nights")
 	flag.IntVar(&c.runs, "runs", 3, "runs of each program; the median is shown")
 	flag.StringVar(&c.dir, "dir", filepath.Join(os.TempDir(), "bench"), "folder for the generated files")
+	names := flag.String("workloads", "stripe", "all, or some of stripe,gzip,adyen,paypal,s3,postgres,night,nights")
 	generateOnly := flag.Bool("generate", false, "write the files and measure nothing")
 	flag.Parse()
-	if c.runs < 1 || c.payments < 1 {
-		return errors.New("-runs and -payments must be at least 1")
-	}
-	if *generateOnly {
-		return generate(c)
+	if min(c.runs, c.payments, c.nightly) < 1 {
+		return errors.New("-runs, -payments and -nightly must be at least 1")
 	}
 	// Contenders run in the merchant's folder, where a relative path would be lost.
-	for _, program := range []*string{&c.paidonce, &c.duckDB} {
-		found, err := exec.LookPath(*program)
-		if err != nil {
-			return err
-		}
-		if *program, err = filepath.Abs(found); err != nil {
-			return err
+	for _, program := range []*string{&c.program, &c.duckDB} {
+		if found, err := filepath.Abs(*program); err == nil && strings.Contains(*program, "/") {
+			*program = found
 		}
 	}
-	if err := generateApart(); err != nil {
+	chosen, err := choose(&c, *names)
+	if err == nil && !*generateOnly {
+		err = generateApart()
+	}
+	if err != nil {
 		return err
 	}
-	for _, w := range workloads(c) {
-		if err := w.race(c); err != nil {
+	for _, w := range chosen {
+		b := &bench{&c, w, filepath.Join(c.dir, fmt.Sprintf("%s-%d", w.merchant, w.options.Payments))}
+		if *generateOnly {
+			err = b.generate()
+		} else {
+			err = w.measure(b, context.Background())
+		}
+		if err != nil {
 			return fmt.Errorf("%s: %w", w.name, err)
 		}
 	}
 	return nil
+}
+
+func choose(c *config, names string) (chosen []workload, err error) {
+	all := workloads(c)
+	if names == "all" {
+		return all, nil
+	}
+	for name := range strings.SplitSeq(names, ",") {
+		i := slices.IndexFunc(all, func(w workload) bool { return w.name == name })
+		if i < 0 {
+			return nil, fmt.Errorf("there is no workload %q; see -help", name)
+		}
+		chosen = append(chosen, all[i])
+	}
+	return chosen, nil
 }
 
 // generateApart generates in another process, because Linux counts a parent's peak memory towards its children's.

@@ -15,67 +15,77 @@ import (
 	"github.com/paidonce/paidonce/internal/simulator"
 )
 
-// measurement is one run of one contender.
+// measurement is one run of one contender. cpu and peakBytes leave out a database server.
 type measurement struct {
+	name      string
 	wall, cpu time.Duration
 	peakBytes int64
-	missed    int
+	score     *score
 }
 
 // race runs the contenders in turn, so that a busy spell slows them alike, and prints each one's median run.
-func (w workload) race(c config) error {
-	planted, err := w.expected(c)
+func (b *bench) race(contenders ...contender) error {
+	planted, err := b.planted()
 	if err != nil {
 		return err
 	}
-	runs := make([][]measurement, len(w.contenders))
-	for range c.runs {
-		for i, each := range w.contenders {
-			m, err := each.measure(w.folder(c), planted)
+	runs := make([][]measurement, len(contenders))
+	for range b.runs {
+		for i, each := range contenders {
+			m, err := each.measure(b.folder, planted)
 			if err != nil {
 				return fmt.Errorf("%s: %w", each.name, err)
 			}
 			runs[i] = append(runs[i], m)
 		}
 	}
-	fmt.Printf("%s: %d payments, %d planted faults, %d cores, median of %d\n", w.name, w.options.Payments, len(planted), runtime.NumCPU(), c.runs)
+	var medians []measurement
+	for _, each := range runs {
+		slices.SortFunc(each, func(a, b measurement) int { return cmp.Compare(a.wall, b.wall) })
+		medians = append(medians, each[len(each)/2])
+	}
+	return b.print(fmt.Sprintf("%d planted faults, median of %d", len(planted), b.runs), medians, medians[len(medians)-1])
+}
+
+func (b *bench) print(about string, measurements []measurement, baseline measurement) error {
+	fmt.Printf("\n%s: %d payments, %d cores, %s\n", b.name, b.options.Payments, runtime.NumCPU(), about)
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 3, ' ', 0)
-	fmt.Fprintln(table, "\twall\tCPU\tpeak memory\twall ratio\tfound\tmissed")
-	baseline := median(runs[len(runs)-1])
-	for i, each := range w.contenders {
-		m := median(runs[i])
-		fmt.Fprintf(table, "%s\t%.2f s\t%.2f s\t%d MB\t%.2f\t%d\t%d\n", each.name, m.wall.Seconds(), m.cpu.Seconds(),
-			m.peakBytes/1e6, m.wall.Seconds()/baseline.wall.Seconds(), len(planted)-m.missed, m.missed)
+	fmt.Fprintln(table, "\twall\tCPU\tpeak memory\twall ratio\tfound\tmissed\tfalse alarms")
+	for _, m := range measurements {
+		scored := "-\t-\t-"
+		if s := m.score; s != nil {
+			scored = fmt.Sprintf("%d\t%d\t%d", s.found, s.missed, s.falseAlarms)
+		}
+		fmt.Fprintf(table, "%s\t%.2f s\t%.2f s\t%d MB\t%.2f\t%s\n", m.name, m.wall.Seconds(), m.cpu.Seconds(),
+			m.peakBytes/1e6, m.wall.Seconds()/baseline.wall.Seconds(), scored)
 	}
 	return table.Flush()
 }
 
-func median(runs []measurement) measurement {
-	slices.SortFunc(runs, func(a, b measurement) int { return cmp.Compare(a.wall, b.wall) })
-	return runs[len(runs)/2]
-}
-
-func (c contender) measure(folder string, planted []simulator.Expected) (measurement, error) {
+func (c contender) measure(folder string, planted []simulator.Expected) (m measurement, err error) {
 	// An earlier run's findings must not be scored as this one's.
 	out := filepath.Join(folder, "out")
-	if err := os.RemoveAll(out); err != nil {
-		return measurement{}, err
+	if err := cmp.Or(os.RemoveAll(out), os.Mkdir(out, 0o755)); err != nil {
+		return m, err
 	}
-	if err := os.Mkdir(out, 0o755); err != nil {
-		return measurement{}, err
+	if c.prepare != nil {
+		if err := c.prepare(); err != nil {
+			return m, err
+		}
 	}
 	cmd := exec.Command(c.command[0], c.command[1:]...)
 	cmd.Dir = folder
 	began := time.Now()
-	output, err := cmd.CombinedOutput()
-	if err != nil {
-		return measurement{}, fmt.Errorf("%w\n%s", err, output)
+	if output, err := cmd.CombinedOutput(); err != nil {
+		return m, fmt.Errorf("%w\n%s", err, output)
 	}
-	m := measurement{wall: time.Since(began), cpu: cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()}
+	m = measurement{name: c.name, wall: time.Since(began), cpu: cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()}
 	m.peakBytes = cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
 	if runtime.GOOS != "darwin" { // which alone counts in bytes
 		m.peakBytes *= 1024
 	}
-	m.missed, err = c.missed(out, planted)
+	if c.score != nil {
+		m.score, err = c.score(out, planted)
+	}
 	return m, err
 }

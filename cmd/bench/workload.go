@@ -1,35 +1,59 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/paidonce/paidonce/internal/simulator"
 )
 
-// workload is a merchant and the programs that reconcile it. Ratios are to the last contender.
+// workload is a merchant and what is measured on it.
 type workload struct {
-	name       string
-	options    simulator.Options
-	contenders []contender
+	name string
+	// merchant names its files, which workloads can share.
+	merchant string
+	options  simulator.Options
+	measure  func(*bench, context.Context) error
 }
 
-func workloads(c config) []workload {
+// bench is one workload being measured.
+type bench struct {
+	*config
+	workload
+	folder string
+}
+
+func workloads(c *config) []workload {
+	with := func(change func(*simulator.Options)) simulator.Options {
+		options := simulator.Benchmark(c.payments)
+		options.Start = time.Date(2026, time.September, 1, 0, 0, 0, 0, time.UTC)
+		change(&options)
+		return options
+	}
+	on := func(provider simulator.Provider) simulator.Options {
+		return with(func(o *simulator.Options) { o.Providers = []simulator.Provider{provider} })
+	}
 	return []workload{
-		{"stripe", simulator.Benchmark(c.payments), []contender{paidonceCheck(c.paidonce), duckDBChecks(c.duckDB)}},
+		{"stripe", "stripe", on(simulator.Stripe), (*bench).checkBesideDuckDB},
+		{"gzip", "gzip", with(func(o *simulator.Options) { o.Gzip = true }), (*bench).checkBesideDuckDB},
+		{"adyen", "adyen", on(simulator.Adyen), (*bench).checkAlone},
+		{"paypal", "paypal", on(simulator.PayPal), (*bench).checkAlone},
+		{"s3", "stripe", on(simulator.Stripe), (*bench).checkFromS3},
+		{"postgres", "stripe", on(simulator.Stripe), (*bench).checkFromPostgres},
+		{"night", "stripe", on(simulator.Stripe), (*bench).runBesidePlainSQL},
+		{"nights", "nights", with(func(o *simulator.Options) { o.Payments, o.DailyBooks = o.Days*c.nightly, true }), (*bench).runNightAfterNight},
 	}
 }
 
-func (w workload) folder(c config) string {
-	return filepath.Join(c.dir, fmt.Sprintf("%s-%d", w.name, w.options.Payments))
-}
-
-// expected reads the planted faults. The simulator writes them last, so they also show that the folder is whole.
-func (w workload) expected(c config) ([]simulator.Expected, error) {
-	text, err := os.ReadFile(filepath.Join(w.folder(c), "expected.json"))
+// planted reads the faults. The simulator writes them last, so they also show that the folder is whole.
+func (b *bench) planted() ([]simulator.Expected, error) {
+	text, err := os.ReadFile(filepath.Join(b.folder, "expected.json"))
 	if err != nil {
 		return nil, err
 	}
@@ -38,20 +62,41 @@ func (w workload) expected(c config) ([]simulator.Expected, error) {
 	return answer.Findings, err
 }
 
-func generate(c config) error {
-	for _, w := range workloads(c) {
-		if _, err := w.expected(c); err == nil {
-			continue
-		}
-		began := time.Now()
-		merchant, err := simulator.Simulate(w.options)
-		if err != nil {
-			return err
-		}
-		if err := merchant.Write(w.folder(c)); err != nil {
-			return err
-		}
-		fmt.Fprintf(os.Stderr, "Generated %s in %.1f s.\n", w.folder(c), time.Since(began).Seconds())
+func (b *bench) generate() error {
+	if _, err := b.planted(); err == nil {
+		return nil
 	}
-	return nil
+	fmt.Fprintln(os.Stderr, "Generating", b.folder)
+	merchant, err := simulator.Simulate(b.options)
+	if err != nil {
+		return err
+	}
+	return merchant.Write(b.folder)
+}
+
+// with returns the contender under the merchant's settings, with lines added and pairs of texts replaced.
+func (b *bench) with(c contender, added string, replacements ...string) (contender, error) {
+	text, err := os.ReadFile(filepath.Join(b.folder, "paidonce.yaml"))
+	if err != nil {
+		return c, err
+	}
+	c.command = append(c.command, "-c", b.name+".yaml")
+	return c, os.WriteFile(filepath.Join(b.folder, b.name+".yaml"), []byte(strings.NewReplacer(replacements...).Replace(string(text))+added), 0o644)
+}
+
+func (b *bench) checkAlone(context.Context) error { return b.race(b.paidonce("check")) }
+
+func (b *bench) checkBesideDuckDB(context.Context) error {
+	return b.race(b.paidonce("check"), b.duckDBChecks())
+}
+
+func (b *bench) checkFromS3(context.Context) error {
+	server := serveFolder(b.folder)
+	defer server.Close()
+	check, err := b.with(b.paidonce("check"), fmt.Sprintf("s3: {endpoint: %q, region: us-east-1}\n", server.URL), "files: ", "files: s3://"+bucket+"/")
+	check.name += ", from S3"
+	if err = errors.Join(err, os.Setenv("AWS_EC2_METADATA_DISABLED", "true"), os.Setenv("AWS_ACCESS_KEY_ID", "bench"), os.Setenv("AWS_SECRET_ACCESS_KEY", "bench")); err != nil {
+		return err
+	}
+	return b.race(check, b.paidonce("check"))
 }

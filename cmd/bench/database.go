@@ -1,0 +1,119 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/paidonce/paidonce/internal/postgres"
+)
+
+// onServer calls measure with a new PostgreSQL server, which has the settings of paidonce's private one.
+func (b *bench) onServer(ctx context.Context, measure func(*postgres.Server) error) error {
+	dir := filepath.Join(b.dir, "server")
+	if err := os.RemoveAll(dir); err != nil {
+		return err
+	}
+	server, err := postgres.Start(ctx, dir, postgres.Options{Progress: os.Stderr})
+	if err != nil {
+		return err
+	}
+	return errors.Join(measure(server), server.Close(), os.RemoveAll(dir), os.RemoveAll(filepath.Join(b.folder, ".paidonce")))
+}
+
+func (b *bench) sql(url, script string) error {
+	command := psql(url, script)
+	cmd := exec.Command(command[0], command[1:]...)
+	cmd.Dir, cmd.Stderr = b.folder, os.Stderr
+	return cmd.Run()
+}
+
+// startAfresh leaves an empty database named bench, no archive, and no writes for the next contender to wait on.
+func (b *bench) startAfresh(server *postgres.Server) error {
+	return errors.Join(os.RemoveAll(filepath.Join(b.folder, ".paidonce")),
+		b.sql(server.URL(), "SET client_min_messages = warning; DROP DATABASE IF EXISTS bench; CREATE DATABASE bench; CHECKPOINT;"))
+}
+
+func (b *bench) checkFromPostgres(ctx context.Context) error {
+	return b.onServer(ctx, func(server *postgres.Server) error {
+		load, _, _ := strings.Cut(plainScript, `\copy lines`)
+		check, err := b.with(b.paidonce("check"), "", "files: books/", fmt.Sprintf("postgres: %q", server.URL()))
+		if err := errors.Join(err, b.sql(server.URL(), load+"COMMIT; VACUUM (FREEZE, ANALYZE); CHECKPOINT;")); err != nil {
+			return err
+		}
+		var export strings.Builder
+		for _, table := range []string{"intents", "attempts", "idempotency_keys", "ledger_entries"} {
+			fmt.Fprintf(&export, "\\copy %s TO '%s' (FORMAT csv)\n", table, os.DevNull)
+		}
+		return b.race(check, contender{name: "COPY TO, no checks", command: psql(server.URL(), export.String())})
+	})
+}
+
+func (b *bench) runOn(server *postgres.Server, replacements ...string) (contender, error) {
+	return b.with(b.paidonce("run"), fmt.Sprintf("database: %q\n", server.DatabaseURL("bench")), replacements...)
+}
+
+func (b *bench) runBesidePlainSQL(ctx context.Context) error {
+	return b.onServer(ctx, func(server *postgres.Server) error {
+		first, err := b.runOn(server)
+		if err != nil {
+			return err
+		}
+		again := first
+		again.name, first.prepare = "paidonce run, nothing new", func() error { return b.startAfresh(server) }
+		// One session may take more memory than a server should grant to all.
+		script := "SET work_mem = '256MB';\n" + plainScript
+		return b.race(first, again, contender{"plain SQL, six checks", psql(server.DatabaseURL("bench"), script), first.prepare, scoreRows})
+	})
+}
+
+// runNightAfterNight lets the files arrive day by day, as links in a folder of their own.
+func (b *bench) runNightAfterNight(ctx context.Context) error {
+	return b.onServer(ctx, func(server *postgres.Server) error {
+		arrived := filepath.Join(b.folder, "arrived")
+		run, err := b.runOn(server, "files: ", "files: arrived/")
+		planted, plantedErr := b.planted()
+		if err := errors.Join(err, plantedErr, os.RemoveAll(arrived), b.startAfresh(server)); err != nil {
+			return err
+		}
+		var nights []measurement
+		for n := 1; n <= b.options.Days; n++ {
+			noon, night := b.options.Start.AddDate(0, 0, n).Add(12*time.Hour), run
+			night.name, night.command = fmt.Sprint("night ", n), append(run.command, "--as-of", noon.Format(time.RFC3339))
+			if night.prepare = func() error { return b.linkArrived(arrived, noon) }; n < b.options.Days {
+				night.score = nil
+			}
+			m, err := night.measure(b.folder, planted)
+			if err != nil {
+				return fmt.Errorf("%s: %w", night.name, err)
+			}
+			nights = append(nights, m)
+		}
+		return b.print("ratios to night 2", nights, nights[1])
+	})
+}
+
+// linkArrived links the exports of the books up to a noon, and Stripe's reports up to the day before.
+func (b *bench) linkArrived(arrived string, noon time.Time) error {
+	for folder, last := range map[string]time.Time{"books": noon, "stripe": noon.AddDate(0, 0, -1)} {
+		files, err := os.ReadDir(filepath.Join(b.folder, folder))
+		if err := errors.Join(err, os.MkdirAll(filepath.Join(arrived, folder), 0o755)); err != nil {
+			return err
+		}
+		for _, file := range files {
+			name := filepath.Join(folder, file.Name())
+			if strings.TrimSuffix(name[strings.LastIndex(name, "_")+1:], ".csv") > last.Format(time.DateOnly) {
+				continue
+			}
+			if err := os.Link(filepath.Join(b.folder, name), filepath.Join(arrived, name)); err != nil && !errors.Is(err, os.ErrExist) {
+				return err
+			}
+		}
+	}
+	return nil
+}
