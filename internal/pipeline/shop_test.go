@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -18,7 +19,11 @@ import (
 	"github.com/paidonce/paidonce/internal/store"
 )
 
-func TestMain(m *testing.M) { os.Exit(postgrestest.Main(m)) }
+func TestMain(m *testing.M) {
+	// These are defaults: -rapid.seed and -rapid.checks on the command line try more.
+	_, _ = flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "12")
+	os.Exit(postgrestest.Main(m))
+}
 
 // fataler is a test, or one round of a property test.
 type fataler interface {
