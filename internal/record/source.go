@@ -26,12 +26,16 @@ type Source struct {
 	Through Time `json:"through,omitzero"`
 	// Columns lists the optional columns of the books that the source has, by their standard names.
 	Columns []string `json:"columns,omitempty"`
+	// Snapshot says that the file shows the state of charges and not movements of money. Its lines have no gross.
+	Snapshot bool `json:"snapshot,omitempty"`
 	// Read is the reader's own count of the records that it passed on.
 	Read Totals `json:"read,omitempty"`
 	// Unchanged counts further rows that a nightly run read and had already.
 	Unchanged int `json:"unchanged,omitempty"`
 	// Periods are the times that the file says it covers.
 	Periods []Period `json:"periods,omitempty"`
+	// Statements are set for a bank's file.
+	Statements []Statement `json:"statements,omitempty"`
 	// Batches are those whose number or sum can be checked.
 	Batches  []Batch   `json:"batches,omitempty"`
 	Problems []Problem `json:"problems,omitempty"`

@@ -101,12 +101,15 @@ const (
 	Conversion
 	Adjustment
 	Unclassified
+	// Credit and Debit are the entries of a bank's statement.
+	Credit
+	Debit
 )
 
 var kindWords = []string{
 	"", "charge", "refund", "payout", "chargeback",
 	"charge_reversal", "refund_reversal", "payout_reversal", "chargeback_reversal",
-	"fee", "deposit", "reserve", "conversion", "adjustment", "unclassified",
+	"fee", "deposit", "reserve", "conversion", "adjustment", "unclassified", "credit", "debit",
 }
 
 // OfPayment reports whether lines of this kind belong to a payment.

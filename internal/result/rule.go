@@ -32,6 +32,10 @@ const (
 	RestatedLine         Rule = "restated_line"
 	PlaceholderReference Rule = "placeholder_reference"
 	UnclassifiedLine     Rule = "unclassified_line"
+	MissingDeposit       Rule = "missing_deposit"
+	DepositMismatch      Rule = "deposit_mismatch"
+	DuplicateDeposit     Rule = "duplicate_deposit"
+	FeeOvercharge        Rule = "fee_overcharge"
 )
 
 // Family groups rules as the workbook's sheets do.
@@ -60,6 +64,7 @@ var catalogue = []ruleFacts{
 	{DuplicatePayout, Duplicates, Critical},
 	{DuplicateClaim, Duplicates, High},
 	{DuplicatePosting, Duplicates, Medium},
+	{DuplicateDeposit, Duplicates, High},
 	{OrphanCharge, Orphans, High},
 	{OrphanRefund, Orphans, High},
 	{OrphanPayout, Orphans, Critical},
@@ -73,6 +78,9 @@ var catalogue = []ruleFacts{
 	{PostingMismatch, Other, Medium},
 	{UnbalancedJournal, Other, Medium},
 	{AlteredPosting, Other, High},
+	{MissingDeposit, Other, Critical},
+	{DepositMismatch, Other, High},
+	{FeeOvercharge, Other, Medium},
 	{MissingFile, Other, High},
 	{UnreadableFile, Other, High},
 	{UnbalancedFile, Other, High},
@@ -170,6 +178,15 @@ const (
 	UnpostedChargeback  Cause = "chargeback"
 	Legs                Cause = "legs"
 	Vanished            Cause = "vanished"
+	DayTotal            Cause = "day_total"
+	BatchTotal          Cause = "batch_total"
+
+	NotArrived    Cause = "not_arrived"
+	Short         Cause = "short"
+	Over          Cause = "over"
+	CreditedTwice Cause = "credited_twice"
+	EqualCredit   Cause = "equal_credit"
+	AboveSchedule Cause = "above_schedule"
 
 	Gap          Cause = "gap"
 	Late         Cause = "late"
@@ -187,7 +204,7 @@ const (
 
 // Certainty says whether the records prove a finding with this cause, or only suggest it.
 func (c Cause) Certainty(rule Rule) Certainty {
-	if c == DoubleSubmit || c == Lookalike || c == IntentOpen || c == OutcomeUnknown && rule.Family() == Missing {
+	if c == DoubleSubmit || c == Lookalike || c == IntentOpen || c == EqualCredit || c == OutcomeUnknown && rule.Family() == Missing {
 		return Suspected
 	}
 	return Confirmed

@@ -31,6 +31,10 @@ type Account struct {
 	Name   string
 	Format Format
 	Files  Place
+	// Given holds the files that a command line names in place of Files.
+	Given []Place
+	// TakesSnapshots admits exports whose rows change, which a history cannot keep.
+	TakesSnapshots bool
 	Spelling
 	// MerchantRef names the columns with the merchant's reference. Empty means the format's default.
 	MerchantRef           []string
@@ -40,6 +44,11 @@ type Account struct {
 	KeyRetention          time.Duration
 	AuthorizationValid    time.Duration
 	RulesOff              []result.Rule
+	// Prices is the fee schedule. The first that fits a charge applies.
+	Prices  []Price
+	Summary Summary
+	// Bank is nil for a provider's account.
+	Bank *Bank
 }
 
 // Checks reports whether a rule is on for the account.

@@ -38,6 +38,11 @@ func (s *Settings) List() []result.Setting {
 	l.add("s3.region", s.S3.Region)
 	for i := range s.Accounts {
 		l.account(&s.Accounts[i])
+		l.fees(&s.Accounts[i])
+		l.add("ledger.summary."+s.Accounts[i].Name, string(s.Accounts[i].Summary))
+	}
+	for i := range s.Banks {
+		l.bank(&s.Banks[i])
 	}
 	l.books(&s.Books)
 	for _, name := range slices.Sorted(maps.Keys(s.Ledger.Clearing)) {

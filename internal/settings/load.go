@@ -87,6 +87,9 @@ type fileYAML struct {
 	Accounts map[string]accountYAML `yaml:"accounts"`
 	Books    booksYAML              `yaml:"books"`
 	Ledger   ledgerYAML             `yaml:"ledger"`
+	Balances []balanceYAML          `yaml:"balances"`
+	Banks    map[string]bankYAML    `yaml:"banks"`
+	Fees     map[string][]priceYAML `yaml:"fees"`
 }
 
 func (r *reader) settings(f *fileYAML) *Settings {
@@ -111,6 +114,10 @@ func (r *reader) settings(f *fileYAML) *Settings {
 	}
 	s.Books = r.books(&f.Books, s.Zone)
 	s.Ledger = r.ledger(&f.Ledger, s)
+	s.Balances = r.givenBalances(f.Balances, s)
+	s.Banks = r.banks(f.Banks, s)
+	r.fees(f.Fees, s)
+	r.summaries(f.Ledger.Summary, s)
 	return s
 }
 
@@ -127,6 +134,7 @@ type ledgerYAML struct {
 	Fees     list              `yaml:"fees"`
 	Bank     list              `yaml:"bank"`
 	Other    list              `yaml:"other"`
+	Summary  map[string]scalar `yaml:"summary"`
 }
 
 func (r *reader) ledger(f *ledgerYAML, s *Settings) Ledger {

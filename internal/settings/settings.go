@@ -31,8 +31,12 @@ type Settings struct {
 	Notify   Notify
 	// Accounts are in order of name.
 	Accounts []Account
-	Books    Books
-	Ledger   Ledger
+	// Banks deliver statements as accounts deliver settlement files. They are in order of name.
+	Banks  []Account
+	Books  Books
+	Ledger Ledger
+	// Balances bear only on period reports.
+	Balances []GivenBalance
 }
 
 // Place is a file, folder, glob or s3:// address. Path is as the settings give it, and is how

@@ -1,0 +1,19 @@
+package result
+
+import "github.com/paidonce/paidonce/internal/money"
+
+// LedgerTotal is one day or batch of an account whose ledger posts in summary.
+type LedgerTotal struct {
+	Account string
+	// Name is the day, in the form 2026-09-30, or the batch.
+	Name string
+	// Basis says in words what Expected adds up.
+	Basis string
+	// Expected and Posted are before fees, with money in positive.
+	Expected, Posted money.Sums
+	Journals         []string
+	// Outcome is Matched, Waiting, InGrace, InFinding, BeforeSince or, under a rule that is off, OutOfScope.
+	Outcome Outcome
+	// Finding is the id of the finding about it, if there is one.
+	Finding string
+}
