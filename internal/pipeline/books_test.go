@@ -9,7 +9,7 @@ import (
 
 func (s *stall) sweep(n float64) *result.Result {
 	s.Helper()
-	return s.runWith(RunOptions{AsOf: record.TimeOf(day(n)), Full: true})
+	return s.runWith(RunOptions{AsOf: record.TimeOf(onDay(n)), Full: true})
 }
 
 func TestGoingLiveOnYearsOfHistoryIsQuietAndReadsLittle(t *testing.T) {
@@ -18,14 +18,14 @@ func TestGoingLiveOnYearsOfHistoryIsQuietAndReadsLittle(t *testing.T) {
 		s := newStall(t)
 		s.edit("paidonce.yaml", "since: 2026-09-01\n", since)
 		for year := range 3 {
-			s.sales(1000*year+1, 1000*year+1000, day(float64(-365*year-300)))
+			s.sales(1000*year+1, 1000*year+1000, onDay(float64(-365*year-300)))
 		}
-		s.trade(5000, day(1))
+		s.trade(5000, onDay(1))
 		s.sql(`
 			INSERT INTO attempts VALUES (6000, 7, 'stripe', 'refund', 'succeeded', 50, 'USD', 'key-r', 're_7', '2026-09-02Z');
 			INSERT INTO ledger_entries VALUES (90000, 6000, 'clearing', -50, 'USD', 're_7', '2026-09-02Z'), (90001, 6000, 'revenue', 50, 'USD', 're_7', '2026-09-02Z')`)
 		s.deliver("refund", "txn_r,2026-09-02 00:00:00,usd,-50.00,0.00,-50.00,refund,re_7,ch_7,\n")
-		if r := s.open(s.run(day(4))); r.Run.NewRows > 40 {
+		if r := s.open(s.run(onDay(4))); r.Run.NewRows > 40 {
 			t.Errorf("it took in %d rows", r.Run.NewRows)
 		}
 		s.open(s.sweep(5))
@@ -35,23 +35,23 @@ func TestGoingLiveOnYearsOfHistoryIsQuietAndReadsLittle(t *testing.T) {
 func TestALateCommitIsLookedUp(t *testing.T) {
 	t.Parallel()
 	s := newStall(t)
-	s.trade(1, day(1))
-	s.run(day(10))
-	s.trade(2, day(2))
-	s.trade(3, day(10))
-	s.likeCheck(s.open(s.run(day(12))))
+	s.trade(1, onDay(1))
+	s.run(onDay(10))
+	s.trade(2, onDay(2))
+	s.trade(3, onDay(10))
+	s.likeCheck(s.open(s.run(onDay(12))))
 	s.likeCheck(s.open(s.sweep(13)))
 }
 
 func TestALateCommitWithoutALineIsFoundByASweep(t *testing.T) {
 	t.Parallel()
 	s := newStall(t)
-	s.trade(1, day(1))
-	s.trade(3, day(9))
-	s.run(day(10))
-	s.sales(2, 2, day(2))
-	s.open(s.run(day(11)))
-	r := s.runWith(RunOptions{AsOf: record.TimeOf(day(17)), SweepAfter: day(7).Sub(day(0))})
+	s.trade(1, onDay(1))
+	s.trade(3, onDay(9))
+	s.run(onDay(10))
+	s.sales(2, 2, onDay(2))
+	s.open(s.run(onDay(11)))
+	r := s.runWith(RunOptions{AsOf: record.TimeOf(onDay(17)), SweepAfter: onDay(7).Sub(onDay(0))})
 	if s.likeCheck(s.open(r, "missing_capture/not_settled")); r.Run.LastSweep != r.AsOf {
 		t.Errorf("the last sweep is %s", r.Run.LastSweep)
 	}
@@ -60,25 +60,25 @@ func TestALateCommitWithoutALineIsFoundByASweep(t *testing.T) {
 func TestAStatusThatFlipsWeeksLaterClearsItsCase(t *testing.T) {
 	t.Parallel()
 	s := newStall(t)
-	s.trade(1, day(1))
+	s.trade(1, onDay(1))
 	s.sql(`UPDATE attempts SET status = 'unknown'`)
-	s.open(s.run(day(3)), "orphan_charge/outcome_unknown")
-	s.trade(2, day(20))
-	s.open(s.run(day(21)), "orphan_charge/outcome_unknown")
+	s.open(s.run(onDay(3)), "orphan_charge/outcome_unknown")
+	s.trade(2, onDay(20))
+	s.open(s.run(onDay(21)), "orphan_charge/outcome_unknown")
 	s.sql(`UPDATE attempts SET status = 'succeeded'`)
-	s.likeCheck(s.open(s.run(day(30))))
+	s.likeCheck(s.open(s.run(onDay(30))))
 	s.likeCheck(s.open(s.sweep(31)))
 }
 
 func TestAPurgedKeyRowIsRemembered(t *testing.T) {
 	t.Parallel()
 	s := newStall(t)
-	s.trade(1, day(1))
+	s.trade(1, onDay(1))
 	s.sql(`INSERT INTO idempotency_keys VALUES ('key-1', 1, '2026-09-04Z')`)
-	s.deliver("again", charge(99, "ord-1", day(3)))
-	before := s.open(s.run(day(5)), "duplicate_charge/key_expired")
+	s.deliver("again", charge(99, "ord-1", onDay(3)))
+	before := s.open(s.run(onDay(5)), "duplicate_charge/key_expired")
 	s.sql(`DELETE FROM idempotency_keys`)
-	s.open(s.run(day(6)), "duplicate_charge/key_expired")
+	s.open(s.run(onDay(6)), "duplicate_charge/key_expired")
 	if after := s.open(s.sweep(20), "duplicate_charge/key_expired"); after.Findings[0].ID != before.Findings[0].ID {
 		t.Error("the id changed")
 	}
@@ -87,23 +87,23 @@ func TestAPurgedKeyRowIsRemembered(t *testing.T) {
 func TestBooksThatWentBackInTimeRaiseNothing(t *testing.T) {
 	t.Parallel()
 	s := newStall(t)
-	s.trade(1, day(1))
-	s.trade(2, day(2))
-	s.open(s.run(day(2.5)))
+	s.trade(1, onDay(1))
+	s.trade(2, onDay(2))
+	s.open(s.run(onDay(2.5)))
 	s.sql(`
 		DELETE FROM intents WHERE intent_id = 2; DELETE FROM attempts WHERE attempt_id = 2;
 		DELETE FROM idempotency_keys WHERE attempt_id = 2; DELETE FROM ledger_entries WHERE journal_id = 2`)
-	s.deliver("sale-3", charge(3, "", day(3)))
+	s.deliver("sale-3", charge(3, "", onDay(3)))
 	for _, night := range []float64{4.5, 5.5} {
-		for _, f := range s.run(day(night)).Findings {
+		for _, f := range s.run(onDay(night)).Findings {
 			if f.Status == result.Open && f.Rule != result.StaleBooks {
 				t.Fatal(f.Summary)
 			}
 		}
 	}
-	s.sales(2, 2, day(2))
-	s.sales(3, 3, day(3))
-	s.likeCheck(s.open(s.run(day(6))))
+	s.sales(2, 2, onDay(2))
+	s.sales(3, 3, onDay(3))
+	s.likeCheck(s.open(s.run(onDay(6))))
 }
 
 func TestAlteredLedgerEntriesAreFindings(t *testing.T) {
@@ -122,12 +122,12 @@ func TestAlteredLedgerEntriesAreFindings(t *testing.T) {
 			t.Run(name+" "+where, func(t *testing.T) {
 				t.Parallel()
 				s := newStall(t)
-				s.trade(1, day(1))
-				s.trade(2, day(2))
-				s.open(s.run(day(first)))
+				s.trade(1, onDay(1))
+				s.trade(2, onDay(2))
+				s.open(s.run(onDay(first)))
 				s.sql(`CREATE TABLE kept AS TABLE ledger_entries;` + c.sql)
-				s.open(s.runWith(RunOptions{AsOf: record.TimeOf(day(13)), Full: first > 3}), c.want...)
-				s.open(s.run(day(14)), c.want...)
+				s.open(s.runWith(RunOptions{AsOf: record.TimeOf(onDay(13)), Full: first > 3}), c.want...)
+				s.open(s.run(onDay(14)), c.want...)
 				s.sql(`TRUNCATE ledger_entries; INSERT INTO ledger_entries TABLE kept`)
 				s.open(s.sweep(15))
 			})

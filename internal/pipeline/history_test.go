@@ -18,21 +18,21 @@ import (
 func TestASecondChargeAndARefund200DaysLaterFindTheirPayments(t *testing.T) {
 	t.Parallel()
 	s := newStall(t)
-	s.trade(1, day(1))
-	s.trade(2, day(1))
-	s.open(s.run(day(5)))
-	s.trade(3, day(200))
-	s.deliver("again", charge(99, "ord-1", day(201)))
-	s.likeCheck(s.open(s.run(day(203)), "duplicate_charge/unrecorded_call"))
-	s.deliver("refund", "txn_r,"+day(204).Format(time.DateTime)+",usd,-50.00,0.00,-50.00,refund,re_1,ch_99,\n")
-	s.likeCheck(s.open(s.run(day(206))))
+	s.trade(1, onDay(1))
+	s.trade(2, onDay(1))
+	s.open(s.run(onDay(5)))
+	s.trade(3, onDay(200))
+	s.deliver("again", charge(99, "ord-1", onDay(201)))
+	s.likeCheck(s.open(s.run(onDay(203)), "duplicate_charge/unrecorded_call"))
+	s.deliver("refund", "txn_r,"+onDay(204).Format(time.DateTime)+",usd,-50.00,0.00,-50.00,refund,re_1,ch_99,\n")
+	s.likeCheck(s.open(s.run(onDay(206))))
 }
 
 func TestIntegerIDsThatCollideAcrossTablesKeepPaymentsApart(t *testing.T) {
 	t.Parallel()
 	s := newStall(t)
 	for night := range 4 {
-		at, first := day(float64(night)+0.5), 10*night+1
+		at, first := onDay(float64(night)+0.5), 10*night+1
 		s.sales(first, first+9, at)
 		s.sql(fmt.Sprintf(`
 			UPDATE attempts SET attempt_id = 41 - intent_id WHERE intent_id >= %[1]d;
@@ -47,15 +47,15 @@ func TestIntegerIDsThatCollideAcrossTablesKeepPaymentsApart(t *testing.T) {
 			t.Fatalf("%d payments, want %d", r.Payments, first+9)
 		}
 	}
-	s.likeCheck(s.open(s.run(day(9))))
+	s.likeCheck(s.open(s.run(onDay(9))))
 }
 
 func TestARunCannotGoBack(t *testing.T) {
 	t.Parallel()
 	s := newStall(t)
-	s.trade(1, day(1))
-	s.run(day(5))
-	if _, _, err := s.try(RunOptions{AsOf: record.TimeOf(day(4))}); !errors.As(err, new(Refusal)) {
+	s.trade(1, onDay(1))
+	s.run(onDay(5))
+	if _, _, err := s.try(RunOptions{AsOf: record.TimeOf(onDay(4))}); !errors.As(err, new(Refusal)) {
 		t.Fatal(err)
 	}
 }
@@ -63,35 +63,35 @@ func TestARunCannotGoBack(t *testing.T) {
 func TestAnUnreadableFileCountsUntilItIsReplacedOrRemoved(t *testing.T) {
 	t.Parallel()
 	s := newStall(t)
-	s.trade(1, day(1))
-	s.sales(2, 2, day(1))
-	s.deliver("second", strings.Replace(charge(2, "", day(1)), "50.00", "fifty", 1))
+	s.trade(1, onDay(1))
+	s.sales(2, 2, onDay(1))
+	s.deliver("second", strings.Replace(charge(2, "", onDay(1)), "50.00", "fifty", 1))
 	s.write("stripe/page.csv", "<html>503</html>\n")
 	for range 2 {
-		s.likeCheck(s.open(s.run(day(2)), "unreadable_file/format", "unreadable_file/value"))
+		s.likeCheck(s.open(s.run(onDay(2)), "unreadable_file/format", "unreadable_file/value"))
 	}
-	s.deliver("second", charge(2, "", day(1)))
-	s.likeCheck(s.open(s.run(day(3)), "unreadable_file/format"))
+	s.deliver("second", charge(2, "", onDay(1)))
+	s.likeCheck(s.open(s.run(onDay(3)), "unreadable_file/format"))
 	noError(t, os.Remove(filepath.Join(s.dir, "stripe/page.csv")))
-	s.likeCheck(s.open(s.run(day(4))))
-	s.likeCheck(s.open(s.runWith(RunOptions{AsOf: record.TimeOf(day(4)), Rebuild: true})))
+	s.likeCheck(s.open(s.run(onDay(4))))
+	s.likeCheck(s.open(s.runWith(RunOptions{AsOf: record.TimeOf(onDay(4)), Rebuild: true})))
 }
 
 func TestAFileThatIsWithdrawnStaysOutUntilItChanges(t *testing.T) {
 	t.Parallel()
 	s := newStall(t)
-	s.trade(1, day(1))
-	s.deliver("test-mode", charge(7, "", day(1)))
-	s.open(s.run(day(3)), "orphan_charge/no_record")
-	at := record.TimeOf(day(3))
+	s.trade(1, onDay(1))
+	s.deliver("test-mode", charge(7, "", onDay(1)))
+	s.open(s.run(onDay(3)), "orphan_charge/no_record")
+	at := record.TimeOf(onDay(3))
 	if _, _, err := s.try(RunOptions{AsOf: at, Without: []string{"stripe/other.csv"}}); !errors.As(err, new(Refusal)) {
 		t.Fatal(err)
 	}
 	s.open(s.runWith(RunOptions{AsOf: at, Rebuild: true, Without: []string{"stripe/test-mode.csv"}}))
-	noError(t, os.Chtimes(filepath.Join(s.dir, "stripe/test-mode.csv"), day(4), day(4)))
-	s.open(s.run(day(4)))
-	s.deliver("test-mode", charge(8, "", day(1)))
-	s.likeCheck(s.open(s.run(day(5)), "orphan_charge/no_record"))
+	noError(t, os.Chtimes(filepath.Join(s.dir, "stripe/test-mode.csv"), onDay(4), onDay(4)))
+	s.open(s.run(onDay(4)))
+	s.deliver("test-mode", charge(8, "", onDay(1)))
+	s.likeCheck(s.open(s.run(onDay(5)), "orphan_charge/no_record"))
 	if n := s.count(`SELECT count(*) FROM paidonce.files WHERE name = 'stripe/test-mode.csv'`); n != 2 {
 		t.Fatalf("%d versions are on record", n)
 	}
@@ -100,14 +100,14 @@ func TestAFileThatIsWithdrawnStaysOutUntilItChanges(t *testing.T) {
 func TestNewReadingSettingsReadTheArchiveAgain(t *testing.T) {
 	t.Parallel()
 	s := newStall(t)
-	s.trade(1, day(1))
-	s.write("stripe/other.csv", strings.Replace(stripeHeader, "payment_metadata[order_ref]", "memo", 1)+charge(7, "ord-1", day(1.1)))
+	s.trade(1, onDay(1))
+	s.write("stripe/other.csv", strings.Replace(stripeHeader, "payment_metadata[order_ref]", "memo", 1)+charge(7, "ord-1", onDay(1.1)))
 	s.write("stripe/sale-1.csv", strings.Replace(s.read("stripe/sale-1.csv"), "payment_metadata[order_ref]", "memo", 1))
-	s.open(s.run(day(3)), "orphan_charge/no_record")
+	s.open(s.run(onDay(3)), "orphan_charge/no_record")
 	noError(t, os.Remove(filepath.Join(s.dir, "stripe/other.csv")))
 	s.edit("paidonce.yaml", "format: stripe", "format: stripe, merchant_ref: [memo]")
-	s.open(s.run(day(4)), "duplicate_charge/unrecorded_call")
-	if r := s.open(s.run(day(5)), "duplicate_charge/unrecorded_call"); r.Run.Rebuilt != "" || r.Run.NewFiles > 0 {
+	s.open(s.run(onDay(4)), "duplicate_charge/unrecorded_call")
+	if r := s.open(s.run(onDay(5)), "duplicate_charge/unrecorded_call"); r.Run.Rebuilt != "" || r.Run.NewFiles > 0 {
 		t.Fatalf("%+v", r.Run)
 	}
 }
@@ -141,14 +141,14 @@ func TestFilesArchiveAndReportsInS3(t *testing.T) {
 	s.edit("paidonce.yaml", "files: stripe/", "files: s3://acme-psp/stripe/")
 	s.write("paidonce.yaml", s.read("paidonce.yaml")+
 		"archive: s3://acme-psp/archive/\nreports: s3://acme-psp/reports/\ns3: {region: us-east-1, endpoint: '"+bucket.Endpoint+"'}\n")
-	s.sales(1, 1, day(1))
-	content := stripeHeader + charge(1, "", day(1))
+	s.sales(1, 1, onDay(1))
+	content := stripeHeader + charge(1, "", onDay(1))
 	bucket.Put(t, "stripe/first.csv", []byte(content))
 
 	bucket.Inject("GET", "stripe/first.csv", storagetest.Cut, storagetest.Always)
-	s.open(s.run(day(2)), "unreadable_file/access")
+	s.open(s.run(onDay(2)), "unreadable_file/access")
 	bucket.Inject("GET", "stripe/first.csv", storagetest.Cut, 0)
-	r := s.likeCheck(s.open(s.run(day(2))))
+	r := s.likeCheck(s.open(s.run(onDay(2))))
 	source := r.Sources[len(r.Sources)-1]
 	if kept := string(bucket.Get(t, "archive/"+archiveName(source.SHA256))); kept != content {
 		t.Fatalf("the archive has %q", kept)
@@ -168,7 +168,7 @@ func TestFilesArchiveAndReportsInS3(t *testing.T) {
 func TestAReportDeliveredLateHasTheSameBytes(t *testing.T) {
 	t.Parallel()
 	prompt, late := newShop(t), newShop(t)
-	merchant := simulate(t, simulator.Sample(day(0)))
+	merchant := simulate(t, simulator.Sample(onDay(0)))
 	late.write("out", "a file in the way of the folder")
 	for _, s := range []*shop{prompt, late} {
 		for _, night := range merchant.Nights()[5:] {
@@ -194,13 +194,13 @@ func TestAReportDeliveredLateHasTheSameBytes(t *testing.T) {
 func TestWhatAKilledRunLeftHalfWrittenIsRemoved(t *testing.T) {
 	t.Parallel()
 	s := newStall(t)
-	s.trade(1, day(1))
+	s.trade(1, onDay(1))
 	drafts := []string{".paidonce/archive/ab/.ab" + strings.Repeat("0", 62) + "1234", "reports/2026-09-03T000000Z-run-1/.report.xlsx987"}
 	for _, name := range drafts {
 		s.write(name, "half")
 	}
 	s.write("reports/2026-09-03T000000Z-run-1/.notes", "someone else's")
-	if r := s.run(day(2)); r.Verdict != result.Clean {
+	if r := s.run(onDay(2)); r.Verdict != result.Clean {
 		t.Fatal(r.Verdict)
 	}
 	for _, name := range drafts {

@@ -83,6 +83,8 @@ func (p *Pipeline) Run(ctx context.Context, st *store.Store, o RunOptions, send 
 		}
 		if begun.Fail(ctx, err) == nil {
 			_ = p.Deliver(ctx, st, send) // the notice stays in the outbox, and the run's own error matters more
+		} else {
+			err = fmt.Errorf("%w\nThe history's database does not answer. Once it does, the next run carries on from the last one that finished.", err)
 		}
 		return nil, "", err
 	}

@@ -208,8 +208,8 @@ func (s *shop) open(r *result.Result, want ...string) *result.Result {
 	return r
 }
 
-// day is a time, in days from the start of 1 September 2026.
-func day(n float64) time.Time {
+// onDay is a time, in days from the start of 1 September 2026.
+func onDay(n float64) time.Time {
 	return time.Date(2026, 9, 1, 0, 0, 0, 0, time.UTC).Add(time.Duration(n*24*60) * time.Minute)
 }
 
