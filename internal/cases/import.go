@@ -72,7 +72,8 @@ func (r *Row) pending(c *Case, history map[int64][]Event, by Person) ([]Act, err
 			if act.Change == result.ChangeAssigned || act.Text == c.Note {
 				continue
 			}
-			if act.Change = result.ChangeNoted; r.imported(act, since) {
+			act.Change = result.ChangeNoted
+			if r.imported(act, since) {
 				continue
 			}
 		}
