@@ -146,12 +146,7 @@ func severityLook(f *result.Finding) sheet.Look {
 func evidenceTable(r *result.Result, rows []evidenceRow) *sheet.Table {
 	table := sheet.NewTable(rows,
 		textColumn("Finding", func(e evidenceRow) string { return e.of.ID }),
-		sheet.Col("At fault", func(e evidenceRow) sheet.Cell {
-			if e.AtFault {
-				return sheet.Text("yes").With(sheet.Look{Ink: sheet.Red, Bold: true})
-			}
-			return sheet.Cell{}
-		}),
+		sheet.Col("At fault", func(e evidenceRow) sheet.Cell { return atFaultCell(e.AtFault) }),
 		timeColumn(r, "When", func(e evidenceRow) record.Time { return e.At }),
 		textColumn("Record", func(e evidenceRow) string { return recordName(e.Input) }),
 		textColumn("Id", func(e evidenceRow) string { return e.ID }),

@@ -75,6 +75,10 @@ func verdictLine(r *result.Result) string {
 		found = counted(open, "open finding")
 	}
 	line := fmt.Sprintf("%s in %s. %s", found, counted(r.Payments, "payment"), notJudgedIn(r))
+	if r.Slice != nil {
+		line = sliceLine(r, found)
+	}
+	line += riskClause(r)
 	if r.Verdict == result.Incomplete {
 		return "Some input is missing or faulty. " + line
 	}
@@ -154,9 +158,9 @@ func heldBySince(r *result.Result) (accounts []result.Account) {
 	return accounts
 }
 
-// completeWouldJudge reports whether --complete is worth suggesting. It is no remedy for a damaged file.
+// completeWouldJudge reports whether --complete is worth suggesting. Only check has it, and it is no remedy for a damaged file.
 func completeWouldJudge(r *result.Result) bool {
-	if r.Complete || slices.ContainsFunc(r.Waiting, func(w result.Wait) bool { return w.Reason == result.FileBad }) {
+	if r.Complete || r.Run != nil || slices.ContainsFunc(r.Waiting, func(w result.Wait) bool { return w.Reason == result.FileBad }) {
 		return false
 	}
 	return len(r.Waiting) > 0 || slices.ContainsFunc(heldBySince(r), func(a result.Account) bool { return a.DefaultSince })

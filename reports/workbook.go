@@ -30,6 +30,7 @@ func bookOf(r *result.Result) *sheet.Book {
 	if r.Run != nil {
 		sheets = append(sheets, changesSheet(r))
 	}
+	sheets = append(sheets, investigationSheets(r)...)
 	sheets = append(sheets, findings.sheets...)
 	sheets = append(sheets, waitingSheet(r), healthSheet(r), controlsSheet(controls), batchesSheet(r), sourcesSheet(r))
 	return &sheet.Book{Title: "Payment reconciliation as of " + asOf(r), Creator: program(r), Date: r.AsOf.In(zoneOf(r)), Sheets: sheets}

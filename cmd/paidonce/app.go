@@ -64,8 +64,12 @@ Exit status:
 		a.rebuildCommand(),
 		a.runsCommand(),
 		a.casesCommand(),
+		a.verifyCommand(),
 		a.scheduleCommand(),
+		a.explainCommand(),
 		a.inspectCommand(),
+		a.initCommand(),
+		a.doctorCommand(),
 	)
 	return root
 }

@@ -4,11 +4,14 @@ import (
 	"context"
 
 	"github.com/paidonce/paidonce/internal/pipeline"
+	"github.com/paidonce/paidonce/internal/result"
 	"github.com/spf13/cobra"
 )
 
 type checkOptions struct {
 	reportOptions
+	sliceOptions
+	sources  sourceOptions
 	complete bool
 }
 
@@ -18,20 +21,26 @@ func (a *app) checkCommand() *cobra.Command {
 		Use:   "check",
 		Short: "Reconcile everything in one pass, and remember nothing",
 		Long: `check reads every settlement file and the books, matches them, and writes
-report.xlsx, result.json, findings.csv and waiting.csv. It needs no database.`,
+report.xlsx, result.json, findings.csv, waiting.csv and refunds.csv. It needs no
+database, and never changes the stored history.
+
+With --from, --to, --account, --rule, --cause or --customer it reports a slice,
+and reads only the days around it.`,
 		Example: `  paidonce check
   paidonce check --as-of 2026-09-30 --out september/
+  paidonce check --from 2026-09-03 --to 2026-09-03 --rule duplicate_charge
   paidonce check --complete --fail-on high`,
-		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error { return a.check(command.Context(), &o) },
 	}
 	o.register(command)
+	o.registerSlice(command)
+	o.sources.register(command)
 	command.Flags().BoolVar(&o.complete, "complete", false, "these inputs are all there is: nothing waits or is in grace")
 	return command
 }
 
 func (a *app) check(ctx context.Context, o *checkOptions) error {
-	s, err := a.loadSettings()
+	s, err := a.checkSettings(ctx, o)
 	if err != nil {
 		return err
 	}
@@ -39,10 +48,24 @@ func (a *app) check(ctx context.Context, o *checkOptions) error {
 	if err != nil {
 		return err
 	}
+	slice, err := o.slice(s, asOf)
+	if err != nil {
+		return err
+	}
 	bar := a.progress()
 	defer bar.clear()
 	p := pipeline.New(s, programVersion(), bar)
-	r, err := p.Check(ctx, asOf, o.complete)
+	var r *result.Result
+	switch {
+	case slice != nil && o.bundle != "":
+		return usagef("a bundle is of a whole check, since a slice does not read every file. Leave out --bundle, or the options that make a slice.")
+	case slice != nil:
+		r, err = p.CheckSlice(ctx, asOf, o.complete, *slice)
+	case o.bundle != "":
+		r, err = p.CheckWithBundle(ctx, asOf, o.complete, string(o.bundle))
+	default:
+		r, err = p.Check(ctx, asOf, o.complete)
+	}
 	if err != nil {
 		return err
 	}

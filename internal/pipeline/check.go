@@ -4,6 +4,7 @@ package pipeline
 import (
 	"context"
 
+	"github.com/paidonce/paidonce/internal/doctor"
 	"github.com/paidonce/paidonce/internal/record"
 	"github.com/paidonce/paidonce/internal/result"
 	"github.com/paidonce/paidonce/internal/settings"
@@ -46,6 +47,25 @@ func New(s *settings.Settings, version string, progress Progress) *Pipeline {
 
 // Check reconciles everything in one pass, and remembers nothing.
 func (p *Pipeline) Check(ctx context.Context, asOf record.Time, complete bool) (*result.Result, error) {
+	in, err := p.readAll(ctx, asOf)
+	if err != nil {
+		return nil, err
+	}
+	return p.matchAll(ctx, in, complete)
+}
+
+func (p *Pipeline) matchAll(ctx context.Context, in *matcher.Input, complete bool) (*result.Result, error) {
+	in.Complete = complete
+	r, err := matcher.Match(in)
+	if err != nil {
+		return nil, err
+	}
+	r.Version, r.Diagnosis = p.Version, doctor.Diagnose(r, p.Settings, in.Blocks)
+	return r, ctx.Err()
+}
+
+// readAll reads every file and the books.
+func (p *Pipeline) readAll(ctx context.Context, asOf record.Time) (*matcher.Input, error) {
 	p.progress.Stage("Reading")
 	deliveries := p.listDeliveries(ctx)
 	next := numberDeliveries(deliveries, 1)
@@ -63,13 +83,8 @@ func (p *Pipeline) Check(ctx context.Context, asOf record.Time, complete bool) (
 		return nil, err
 	}
 	p.progress.Stage("Matching")
-	in := &matcher.Input{Settings: p.Settings, AsOf: asOf, Complete: complete}
+	in := &matcher.Input{Settings: p.Settings, AsOf: asOf}
 	in.Add(books...)
 	in.Add(lines...)
-	r, err := matcher.Match(in)
-	if err != nil {
-		return nil, err
-	}
-	r.Version = p.Version
-	return r, ctx.Err()
+	return in, nil
 }

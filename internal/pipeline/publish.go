@@ -27,6 +27,7 @@ var outputs = []struct {
 	{"result.json", reports.JSON},
 	{"findings.csv", reports.FindingsCSV},
 	{"waiting.csv", reports.WaitingCSV},
+	{"refunds.csv", reports.RefundsCSV},
 }
 
 // Publish writes the report into out or, if that is empty, into a new dated folder under the
@@ -44,6 +45,9 @@ func (p *Pipeline) Publish(ctx context.Context, r *result.Result, out string) (s
 		})
 	}
 	dated := folderName(r)
+	if r.Slice != nil {
+		dated += "-slice"
+	}
 	for n, folder := 2, dated; ; n, folder = n+1, fmt.Sprintf("%s-%d", dated, n) {
 		if _, err := p.files.Find(ctx, p.Settings.Reports, folder+"/"+workbookName); errors.Is(err, fs.ErrNotExist) {
 			return p.create(ctx, r, p.Settings.Reports, folder+"/")

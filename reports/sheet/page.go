@@ -8,6 +8,8 @@ import (
 type Page struct {
 	Name string
 	Tab  Colour
+	// Long lets it be printed on several pages.
+	Long bool
 	// Draw fills the page. It is called once all lists have their places.
 	Draw func(*Canvas)
 }
@@ -47,6 +49,8 @@ type BarChart struct {
 	Row, Column, Rows, Columns int
 	Colour                     Colour
 	Bars                       []Bar
+	// Upright stands the bars up from left to right, as suits times.
+	Upright bool
 }
 
 // Bar is one count of a chart.
@@ -72,8 +76,12 @@ func (b BarChart) forExcelize(sheet string, widths []float64) *excelize.Chart {
 	// These are the sizes by which excelize turns pixels back into the cells that anchor the chart.
 	const pixelsACharacter, pixelsARow = 8, 22
 	font, last := excelize.Font{Family: "Calibri", Size: fontSize, Color: Ink.hex()}, b.Row+len(b.Bars)
+	kind := excelize.Bar
+	if b.Upright {
+		kind = excelize.Col
+	}
 	return &excelize.Chart{
-		Type: excelize.Bar, VaryColors: new(false), GapWidth: new(uint(45)),
+		Type: kind, VaryColors: new(false), GapWidth: new(uint(45)),
 		Series: []excelize.ChartSeries{{
 			Name:       area(sheet, b.Column, b.Row, b.Column, b.Row),
 			Categories: area(sheet, b.Column, b.Row+1, b.Column, last),
@@ -88,7 +96,7 @@ func (b BarChart) forExcelize(sheet string, widths []float64) *excelize.Chart {
 		}},
 		Format:   excelize.GraphicOptions{AltText: b.Title},
 		Legend:   excelize.ChartLegend{Position: "none"},
-		XAxis:    excelize.ChartAxis{ReverseOrder: true, Font: font},
+		XAxis:    excelize.ChartAxis{ReverseOrder: !b.Upright, Font: font},
 		YAxis:    excelize.ChartAxis{None: true, Minimum: new(0.0)},
 		PlotArea: excelize.ChartPlotArea{ShowVal: true, NumFmt: excelize.ChartNumFmt{CustomNumFmt: "#,##0"}},
 		Fill:     White.fill(), Border: excelize.LineOptions{Type: excelize.LineNone},
@@ -103,7 +111,7 @@ func (c *Canvas) name() string { return c.page.Name }
 
 func (c *Canvas) layout() layout {
 	c.page.Draw(c)
-	return layout{widths: c.Widths, rows: len(c.rows), tab: c.page.Tab, onePage: true, charts: c.charts}
+	return layout{widths: c.Widths, rows: len(c.rows), tab: c.page.Tab, onePage: !c.page.Long, charts: c.charts}
 }
 
 func (c *Canvas) write(w *rowWriter) {

@@ -1,0 +1,109 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/paidonce/paidonce/internal/pipeline"
+	"github.com/paidonce/paidonce/internal/result"
+	"github.com/paidonce/paidonce/internal/settings"
+	"github.com/paidonce/paidonce/internal/storage"
+	"github.com/paidonce/paidonce/internal/store"
+	"github.com/paidonce/paidonce/reports"
+	"github.com/spf13/cobra"
+)
+
+type explainOptions struct {
+	// Of these, only the as-of time applies.
+	reportOptions
+	json, sources bool
+	xlsx          string
+}
+
+func (a *app) explainCommand() *cobra.Command {
+	var o explainOptions
+	command := &cobra.Command{
+		Use:   "explain ID",
+		Short: "Tell one payment's whole story, from any of its ids",
+		Long: `explain takes the id of an order, intent, attempt, idempotency key, provider
+reference, journal, finding or case, and prints that payment's timeline across all
+sources, its findings and what it comes to. A customer's id lists their payments.
+
+It answers from the stored history if there is one, and reads the sources if there
+is none or it lacks the id. It exits with 1 if nothing carries the id.`,
+		Example: `  paidonce explain ord-1042
+  paidonce explain ch_3PqA --sources --json
+  paidonce explain 7K2M9QX4TB3D --xlsx story.xlsx`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			return a.explain(command.Context(), strings.TrimSpace(args[0]), &o)
+		},
+	}
+	flags := command.Flags()
+	flags.BoolVar(&o.json, "json", false, "print JSON")
+	flags.StringVar(&o.xlsx, "xlsx", "", "also write a workbook to `FILE`")
+	flags.BoolVar(&o.sources, "sources", false, "read the files and the books as they are now, not the stored history")
+	flags.StringVar(&o.asOf, "as-of", "", "read the sources, and leave out records after `TIME` (default: as_of, or now)")
+	return command
+}
+
+func (a *app) explain(ctx context.Context, id string, o *explainOptions) error {
+	if id == "" {
+		return usagef("the id is empty.")
+	}
+	s, err := a.loadSettings()
+	if err != nil {
+		return err
+	}
+	e, err := a.findExplanation(ctx, s, id, o)
+	if err != nil {
+		return err
+	}
+	show := reports.ExplanationText
+	if o.json {
+		show = reports.ExplanationJSON
+	}
+	if err := show(a.stdout, e); err != nil {
+		return err
+	}
+	if !e.Found() {
+		return fmt.Errorf("nothing in the files or the books has the id %q. Ids are matched whole, and in their own letter case.", id)
+	}
+	if o.xlsx == "" {
+		return nil
+	}
+	return storage.WriteFile(o.xlsx, func(w io.Writer) error { return reports.ExplanationWorkbook(w, e) })
+}
+
+func (a *app) findExplanation(ctx context.Context, s *settings.Settings, id string, o *explainOptions) (*result.Explanation, error) {
+	asOf, err := o.asOfTime(s)
+	if err != nil {
+		return nil, err
+	}
+	if !o.sources && o.asOf == "" {
+		switch e, err := a.explainFromHistory(ctx, s, id); {
+		case errors.Is(err, store.ErrNoHistory):
+		case err != nil:
+			return nil, fmt.Errorf("%w\nTo do without the history, add --sources.", err)
+		case e.Found():
+			return e, nil
+		default:
+			fmt.Fprintf(a.stderr, "The history of run %d lacks that id, so the sources are read.\n", e.Run)
+		}
+	}
+	bar := a.progress()
+	defer bar.clear()
+	return pipeline.New(s, programVersion(), bar).ExplainFromSources(ctx, id, asOf)
+}
+
+func (a *app) explainFromHistory(ctx context.Context, s *settings.Settings, id string) (*result.Explanation, error) {
+	history, err := store.OpenExisting(ctx, s, a.stderr)
+	if err != nil {
+		return nil, err
+	}
+	e, err := pipeline.New(s, programVersion(), nil).ExplainFromHistory(ctx, history, id)
+	return e, errors.Join(err, history.Close())
+}

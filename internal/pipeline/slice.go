@@ -1,0 +1,194 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/paidonce/paidonce/internal/record"
+	"github.com/paidonce/paidonce/internal/result"
+	"github.com/paidonce/paidonce/ledger"
+	"github.com/paidonce/paidonce/matcher"
+)
+
+// How much is read around a slice.
+const (
+	day = 24 * time.Hour
+	// readBefore covers an order that is submitted again, and the longest that a provider keeps a key.
+	readBefore = 7 * day
+	// readAfter covers settlement, and a bank debit that stays pending.
+	readAfter = 12 * day
+	// readForRemedies is how long after the slice a refund or a late line is looked for, if it has findings.
+	readForRemedies = 45 * day
+	// mostFollowUps bounds how often new records may lead to more.
+	mostFollowUps = 3
+)
+
+// slicing is one slice being read.
+type slicing struct {
+	*Pipeline
+	racks  []*rack
+	snapshot *ledger.Snapshot
+	// books holds the sources of the books and, of those in PostgreSQL, the rows of the window. found holds the rest.
+	books  []record.Reading
+	window record.Span
+	found  []record.Block
+	asked  map[string]bool
+	// seen keeps two look-ups from bringing one row twice.
+	seen map[string]bool
+}
+
+// CheckSlice is Check for a part of the findings. It reads only the days around the slice, and then
+// whatever else the payments that look wrong refer to.
+func (p *Pipeline) CheckSlice(ctx context.Context, asOf record.Time, complete bool, slice result.Slice) (*result.Result, error) {
+	p.progress.Stage("Reading")
+	to := cmp.Or(slice.To, asOf)
+	s := &slicing{Pipeline: p, asked: map[string]bool{}, seen: map[string]bool{}, window: record.Span{To: record.Never}}
+	if slice.From != 0 {
+		s.window.From = slice.From.Add(-readBefore)
+	}
+	if end := to.Add(readAfter); end < asOf {
+		s.window.To = end
+	}
+	deliveries := p.listDeliveries(ctx)
+	next := numberDeliveries(deliveries, 1)
+	s.racks = intoRacks(deliveries)
+	err := s.readBooks(ctx, next)
+	if s.snapshot != nil {
+		defer s.snapshot.Close(ctx)
+	}
+	if err == nil {
+		_, err = s.readFiles(ctx, []record.Span{s.window})
+	}
+	for round := 0; err == nil; round++ {
+		var sliced *matcher.Sliced
+		p.progress.Stage("Matching")
+		if sliced, err = matcher.MatchSlice(s.input(asOf, complete, &slice), &slice, s.window.From); err != nil {
+			break
+		}
+		more := false
+		if round < mostFollowUps {
+			more, err = s.followUp(ctx, sliced, to)
+		}
+		if err == nil && !more {
+			return s.finish(sliced.Result), nil
+		}
+	}
+	return nil, err
+}
+
+func (s *slicing) readBooks(ctx context.Context, first record.SourceID) (err error) {
+	if s.Settings.Books.Postgres == "" {
+		s.books, err = ledger.Read(ctx, &s.Settings.Books, s.files, first)
+		return err
+	}
+	if s.snapshot, err = ledger.Open(ctx, &s.Settings.Books, first); err != nil {
+		return err
+	}
+	for _, source := range s.snapshot.Sources() {
+		blocks, err := s.snapshot.Within(ctx, source.Input, []record.Span{s.window}, nil)
+		if err != nil {
+			return err
+		}
+		s.books = append(s.books, record.Reading{Source: source})
+		for _, block := range blocks {
+			s.addToBooks(block)
+		}
+	}
+	return nil
+}
+
+// addToBooks takes rows from PostgreSQL, and counts them for the control totals.
+func (s *slicing) addToBooks(block record.Block) {
+	for packed, only := range block.Each {
+		input := record.HeadOf(packed).Input
+		source := &s.books[slices.IndexFunc(s.books, func(r record.Reading) bool { return r.Source.Input == input })].Source
+		source.Read = source.Read.Add(only.Value())
+	}
+	s.found = append(s.found, block)
+}
+
+// readFiles reads the files that may have lines within some spans, and reports whether any was not read before.
+func (s *slicing) readFiles(ctx context.Context, spans []record.Span) (more bool, err error) {
+	for _, rack := range s.racks {
+		added, err := rack.readAround(ctx, spans)
+		if more = more || added; err != nil {
+			return false, err
+		}
+	}
+	return more, nil
+}
+
+// followUp reads what the payments that look wrong refer to, and reports whether that brought anything.
+func (s *slicing) followUp(ctx context.Context, sliced *matcher.Sliced, to record.Time) (more bool, err error) {
+	s.progress.Stage("Reading")
+	if s.snapshot != nil && (s.window.From != 0 || s.window.To != record.Never) {
+		if more, err = s.lookUp(ctx, sliced.Doubts); err != nil {
+			return false, err
+		}
+	}
+	// The books come first, since they may answer what the files would be asked.
+	if more || len(sliced.Dates) == 0 {
+		return more, nil
+	}
+	spans := []record.Span{{From: to, To: to.Add(readForRemedies)}}
+	for _, date := range record.MergeSpans(sliced.Dates, day) {
+		if date.From < s.window.From || date.To > to {
+			spans = append(spans, record.Span{From: date.From.Add(-day), To: date.To.Add(readAfter)})
+		}
+	}
+	return s.readFiles(ctx, spans)
+}
+
+func (s *slicing) lookUp(ctx context.Context, doubts []string) (more bool, err error) {
+	doubts = slices.DeleteFunc(doubts, func(id string) bool { return s.asked[id] })
+	for _, id := range doubts {
+		s.asked[id] = true
+	}
+	blocks, err := s.snapshot.LookUp(ctx, doubts, new(matcher.Memory).IsPlaceholder)
+	for _, block := range blocks {
+		block.Keep(func(packed []byte, _ *record.Rows) bool {
+			at, content := record.HeadOf(packed).At, string(record.Content(packed))
+			fresh := !s.seen[content] && (at < s.window.From || at > s.window.To)
+			s.seen[content] = true
+			return fresh
+		})
+		s.addToBooks(block)
+		more = more || block.Records > 0
+	}
+	return more, err
+}
+
+func (s *slicing) input(asOf record.Time, complete bool, slice *result.Slice) *matcher.Input {
+	in := &matcher.Input{Settings: s.Settings, AsOf: asOf, Complete: complete, Blocks: slices.Clone(s.found)}
+	in.Add(s.books...)
+	slice.FilesSkipped, slice.LaterUnread = 0, false
+	for _, rack := range s.racks {
+		skipped, later := rack.skipped()
+		slice.FilesSkipped, slice.LaterUnread = slice.FilesSkipped+skipped, slice.LaterUnread || later
+	}
+	for _, rack := range s.racks {
+		for _, i := range slices.Sorted(maps.Keys(rack.wanted)) {
+			for _, reading := range rack.read[i] {
+				// A deposit's lines may lie in files that were skipped.
+				if slice.FilesSkipped > 0 {
+					reading.Source.Batches = slices.DeleteFunc(slices.Clone(reading.Source.Batches), func(b record.Batch) bool {
+						return b.Balance == record.BalancesWithDeposit && b.Number == 0
+					})
+				}
+				in.Add(reading)
+			}
+		}
+	}
+	return in
+}
+
+func (s *slicing) finish(r *result.Result) *result.Result {
+	r.Version = s.Version
+	if r.Slice.FilesSkipped > 0 {
+		r.NotRun = append(r.NotRun, result.NotRun{Check: "Totals of deposits that span files", Why: "a slice reads only some of the files"})
+	}
+	return r
+}

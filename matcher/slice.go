@@ -1,0 +1,101 @@
+package matcher
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/paidonce/paidonce/internal/record"
+	"github.com/paidonce/paidonce/internal/result"
+)
+
+// Sliced is the part of a reconciliation that a slice asks for, with what else should be read to be sure of it.
+type Sliced struct {
+	Result *result.Result
+	// Doubts are the ids of the payments that look wrong or lack part of their books.
+	Doubts []string
+	// Dates are those of the records behind the slice's open findings.
+	Dates []record.Span
+}
+
+// settling is how long after a slice's end a fault of the inputs still bears on it.
+const settling = 5 * oneDay
+
+// MatchSlice reconciles records that were read around a slice, and keeps what concerns the slice.
+// Records from before floor were not all read, so they are treated like those from before go-live.
+func MatchSlice(in *Input, slice *result.Slice, floor record.Time) (*Sliced, error) {
+	h := newHorizon(in)
+	l, err := link(h, in.Blocks)
+	if err != nil {
+		return nil, err
+	}
+	h.earliestSince, h.watching = max(h.earliestSince, floor), map[recordName]bool{}
+	for _, a := range h.accounts {
+		a.since = max(a.since, floor)
+	}
+	night := Night{conclusion: conclude(l, Totals{})}
+	s := &Sliced{Result: night.conclusion.result(), Doubts: night.Doubts()}
+	cut(s.Result, slice)
+	for _, f := range s.Result.Findings {
+		for _, e := range f.Evidence {
+			if f.Status == result.Open && e.At != 0 {
+				s.Dates = append(s.Dates, record.Span{From: e.At, To: e.At})
+			}
+		}
+	}
+	return s, nil
+}
+
+func allows[T comparable](wanted []T, value T) bool {
+	return len(wanted) == 0 || slices.Contains(wanted, value)
+}
+
+// cut leaves out what lies outside the slice. The totals stay those of all that was read.
+func cut(r *result.Result, s *result.Slice) {
+	span := record.Span{From: s.From, To: cmp.Or(s.To, record.Never)}
+	within := func(at record.Time) bool { return span.From <= at && at <= span.To }
+	kept := map[string]bool{}
+	r.Findings = slices.DeleteFunc(r.Findings, func(f *result.Finding) bool {
+		if f.Rule.BlocksVerdict() {
+			return !bearsOn(f, r, span) || f.Account != "" && !allows(s.Accounts, f.Account)
+		}
+		inTime, onAccount := within(f.At) || f.At == 0, allows(s.Accounts, f.Account)
+		for _, e := range f.Evidence {
+			// A duplicate is in the slice if either twin is.
+			if e.AtFault || f.Cause == result.Lookalike && e.Input == record.Lines {
+				inTime, onAccount = inTime || within(e.At), onAccount || slices.Contains(s.Accounts, e.Account)
+			}
+		}
+		kept[f.ID] = inTime && onAccount && allows(s.Rules, f.Rule) && allows(s.Causes, f.Cause) && allows(s.Customers, f.Customer)
+		return !kept[f.ID]
+	})
+	r.Incidents = slices.DeleteFunc(r.Incidents, func(in result.Incident) bool {
+		return !slices.ContainsFunc(in.Findings, func(id string) bool { return kept[id] })
+	})
+	r.AtRisk = slices.DeleteFunc(r.AtRisk, func(k result.Risk) bool {
+		return !within(k.At) || !allows(s.Accounts, k.Account) || !allows(s.Rules, k.Rule) || !allows(s.Causes, k.Cause) || !allows(s.Customers, k.Customer)
+	})
+	r.Waiting = slices.DeleteFunc(r.Waiting, func(w result.Wait) bool { return !within(w.At) || !allows(s.Accounts, w.Account) })
+	for i := range r.Accounts {
+		r.Accounts[i].Gaps = slices.DeleteFunc(r.Accounts[i].Gaps, func(g record.Span) bool { return !g.Overlaps(withSettling(span)) })
+	}
+	r.Slice, r.Verdict = s, result.VerdictOf(r.Findings)
+}
+
+func withSettling(span record.Span) record.Span {
+	return record.Span{From: span.From, To: span.To.Add(settling)}
+}
+
+// bearsOn reports whether a fault of the inputs could hide something in a span. Others may only be the edge of what was read.
+func bearsOn(f *result.Finding, r *result.Result, span record.Span) bool {
+	if f.Cause != result.Gap {
+		return f.At <= withSettling(span).To || f.Rule == result.UnbalancedFile
+	}
+	for _, a := range r.Accounts {
+		for _, g := range a.Gaps {
+			if a.Name == f.Account && g.From <= f.At && f.At <= g.To && g.Overlaps(withSettling(span)) {
+				return true
+			}
+		}
+	}
+	return false
+}

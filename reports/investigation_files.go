@@ -1,0 +1,115 @@
+package reports
+
+import (
+	"io"
+	"strconv"
+
+	"github.com/paidonce/paidonce/internal/record"
+	"github.com/paidonce/paidonce/internal/result"
+)
+
+// RefundsCSV writes one row for each charge that is still to be refunded, confirmed ones first.
+func RefundsCSV(w io.Writer, r *result.Result) error {
+	header := []string{
+		"certainty", "account", "charge", "parent", "amount", "currency", "idempotency_key", "charged", "returned", "under_way",
+		"order", "customer", "finding", "cause", "refunds_known_through", "key_protects_hours", "note",
+	}
+	list := refundsJSON(r)
+	return writeCSV(w, header, len(list), func(i int, row []string) []string {
+		due := &list[i]
+		return append(row, string(due.Certainty), inert(due.Account), inert(due.Charge), inert(due.Parent), due.Amount, due.Currency, due.Key,
+			due.Charged, due.Returned, due.UnderWay, inert(due.Order), inert(due.Customer), due.Finding, string(due.Cause),
+			due.KnownThrough, strconv.Itoa(due.KeyProtects), inert(due.Note))
+	})
+}
+
+// jsonInvestigation is part of result.json. docs/investigating.md describes each field.
+type jsonInvestigation struct {
+	Slice     *result.Slice  `json:"slice,omitempty"`
+	Incidents []jsonIncident `json:"incidents"`
+	AtRisk    []jsonRisk     `json:"at_risk"`
+	Refunds   []jsonRefund   `json:"refunds"`
+}
+
+type jsonIncident struct {
+	ID         string           `json:"id"`
+	Rule       result.Rule      `json:"rule"`
+	Cause      result.Cause     `json:"cause"`
+	Certainty  result.Certainty `json:"certainty"`
+	Account    string           `json:"account"`
+	First      record.Time      `json:"first"`
+	Last       record.Time      `json:"last"`
+	Count      int              `json:"count"`
+	Customers  int              `json:"customers"`
+	AtStake    []jsonMoney      `json:"at_stake"`
+	Course     result.Course    `json:"course"`
+	CourseWhy  string           `json:"course_why"`
+	RateBefore string           `json:"per_hour_before,omitempty"`
+	RateDuring string           `json:"per_hour_during"`
+	Fix        string           `json:"fix"`
+	Findings   []string         `json:"finding_ids"`
+}
+
+type jsonRisk struct {
+	Rule    result.Rule  `json:"rule"`
+	Cause   result.Cause `json:"cause"`
+	Account string       `json:"account"`
+	jsonMoney
+	At       record.Time `json:"at"`
+	Due      record.Time `json:"due"`
+	Order    string      `json:"order,omitempty"`
+	Customer string      `json:"customer,omitempty"`
+	Attempts []string    `json:"attempts"`
+	Summary  string      `json:"summary"`
+}
+
+type jsonRefund struct {
+	Certainty result.Certainty `json:"certainty"`
+	Account   string           `json:"account"`
+	Charge    string           `json:"charge"`
+	Parent    string           `json:"parent,omitempty"`
+	jsonMoney
+	Key          string       `json:"idempotency_key"`
+	Charged      string       `json:"charged"`
+	Returned     string       `json:"returned"`
+	UnderWay     string       `json:"under_way"`
+	Order        string       `json:"order,omitempty"`
+	Customer     string       `json:"customer,omitempty"`
+	Finding      string       `json:"finding"`
+	Cause        result.Cause `json:"cause"`
+	KnownThrough string       `json:"refunds_known_through"`
+	KeyProtects  int          `json:"key_protects_hours"`
+	Note         string       `json:"note,omitempty"`
+}
+
+func investigationJSON(r *result.Result) jsonInvestigation {
+	return jsonInvestigation{r.Slice, each(pointers(r.Incidents), incidentJSON), each(r.AtRisk, riskJSON), refundsJSON(r)}
+}
+
+func incidentJSON(in *result.Incident) jsonIncident {
+	out := jsonIncident{
+		ID: in.ID, Rule: in.Rule, Cause: in.Cause, Certainty: in.Cause.Certainty(in.Rule), Account: in.Account, First: in.Span.From, Last: in.Span.To,
+		Count: len(in.Findings), Customers: in.Customers, AtStake: each(in.AtStake, moneyJSON), Course: in.Course, CourseWhy: in.CourseWhy,
+		RateDuring: hourlyRate(len(in.Findings), in.Span), Fix: in.Fix, Findings: in.Findings,
+	}
+	if !in.Before.IsZero() {
+		out.RateBefore = hourlyRate(in.CountBefore, in.Before)
+	}
+	return out
+}
+
+func riskJSON(k result.Risk) jsonRisk {
+	return jsonRisk{k.Rule, k.Cause, k.Account, moneyJSON(k.Amount), k.At, k.Due, k.Order, k.Customer, k.Attempts, k.Summary}
+}
+
+func refundsJSON(r *result.Result) []jsonRefund {
+	return each(r.RefundList(), func(due result.RefundDue) jsonRefund {
+		f, currency := due.Finding, due.Amount.Currency
+		return jsonRefund{
+			Certainty: f.Certainty, Account: due.Account, Charge: due.Charge, Parent: due.Parent, jsonMoney: moneyJSON(due.Amount), Key: due.Key(),
+			Charged: decimal(due.Charged.In(currency)), Returned: decimal(due.Returned.In(currency)), UnderWay: decimal(due.UnderWay.In(currency)),
+			Order: f.Order, Customer: f.Customer, Finding: f.ID, Cause: f.Cause,
+			KnownThrough: instant(refundsKnownThrough(r, due.Account)), KeyProtects: hours(due.KeyRetention), Note: refundNote(r, due),
+		}
+	})
+}
