@@ -51,7 +51,7 @@ CREATE TABLE paidonce.record (
     run_id   bigint NOT NULL,
     first_at timestamptz NOT NULL,
     last_at  timestamptz NOT NULL,
-    -- A version byte, then MessagePack values.
+    -- A version byte, then a Snappy block of MessagePack values.
     packed   bytea NOT NULL
 );
 CREATE INDEX record_by_payment ON paidonce.record (payment);

@@ -32,7 +32,7 @@ func (n *Night) Place(ctx context.Context, stored []Fragment, placements iter.Se
 					n.restless = append(n.restless, payment)
 				}
 				if len(p.Fresh) > 0 {
-					first, last, packed = p.Span.From.In(time.UTC), p.Span.To.In(time.UTC), append(append(packed[:0], packedVersion), p.Fresh...)
+					first, last, packed = p.Span.From.In(time.UTC), p.Span.To.In(time.UTC), squeeze(packed, p.Fresh)
 					return row, nil
 				}
 			}
@@ -84,6 +84,7 @@ func (n *Night) move(ctx context.Context, from []int64) error {
 		to[i] = n.resolve(from[i])
 	}
 	_, err := n.tx.Exec(ctx, `
+		WITH noted AS (INSERT INTO paidonce.payment_move SELECT * FROM unnest($1::bigint[], $2::bigint[]))
 		UPDATE paidonce.record SET payment = move.into_payment
 		FROM unnest($1::bigint[], $2::bigint[]) AS move (from_payment, into_payment)
 		WHERE payment = move.from_payment AND payment = ANY ($1)`, from, to)

@@ -11,9 +11,6 @@ import (
 	"github.com/paidonce/paidonce/internal/record"
 )
 
-// packedVersion is the first byte of every stored run of records.
-const packedVersion = 1
-
 // View reads the history within one transaction. It hands out each payment's records only once.
 type View struct {
 	tx pgx.Tx
@@ -168,18 +165,10 @@ func (v *View) load(ctx context.Context, payments []int64) (fragments []Fragment
 	slices.Sort(due)
 	rows, _ := v.tx.Query(ctx, loadPayments, due)
 	defer rows.Close()
-	var arena []byte
+	var memory arena
 	for rows.Next() {
-		f, packed := Fragment{Payment: int64(binary.BigEndian.Uint64(rows.RawValues()[0]))}, rows.RawValues()[1]
-		if len(packed) == 0 || packed[0] != packedVersion {
-			return nil, fmt.Errorf("stored payment %d: %w", f.Payment, record.ErrDamaged)
-		}
-		if cap(arena)-len(arena) < len(packed) {
-			arena = make([]byte, 0, max(len(packed), min(2*cap(arena), 1<<20)))
-		}
-		start := len(arena)
-		arena = append(arena, packed[1:]...)
-		if f.Block, err = record.Check(slices.Clip(arena[start:])); err != nil {
+		f := Fragment{Payment: int64(binary.BigEndian.Uint64(rows.RawValues()[0]))}
+		if f.Block, err = memory.expand(rows.RawValues()[1]); err != nil {
 			return nil, fmt.Errorf("stored payment %d: %w", f.Payment, err)
 		}
 		_, f.Restless = slices.BinarySearch(v.restless, f.Payment)

@@ -1,0 +1,74 @@
+package store
+
+import (
+	"bytes"
+	"errors"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/paidonce/paidonce/internal/postgres/postgrestest"
+	"github.com/paidonce/paidonce/internal/record"
+	"github.com/paidonce/paidonce/internal/settings"
+)
+
+func TestTheIndexAgreesWithAMapWhetherProbedOrScanned(t *testing.T) {
+	history, err := Connect(t.Context(), settings.Secret(postgrestest.NewDatabase(t)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = history.Close() }()
+	n, err := history.Begin(t.Context(), Start{AsOf: func() record.Time { return 1 }})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = n.Fail(t.Context(), errors.New("only a test")) }()
+
+	chance, model := rand.New(rand.NewPCG(1, 2)), map[record.Clue][]int64{}
+	clues := make([]record.Clue, 20_000)
+	for i := range clues {
+		clues[i] = record.NewClue(record.ClueClass(i%2), chance.Uint64())
+	}
+	// The numbers cross the largest that an entry holds by itself.
+	payment := int64(1<<numberBits - 15_000)
+	for range 3 {
+		entries := newEntries{}
+		for range 10_000 {
+			payment++
+			clue := clues[chance.IntN(len(clues))]
+			entries.add([]record.Clue{clue}, payment)
+			model[clue] = append(model[clue], payment)
+		}
+		if err := n.writeIndex(t.Context(), entries); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, sought := range slices.Concat(slices.Collect(slices.Chunk(clues[:300], 3)), [][]record.Clue{clues[:5000], clues}) {
+		var want []int64
+		for _, clue := range sought {
+			want = append(want, model[clue]...)
+		}
+		got, err := n.leads(t.Context(), sought)
+		slices.Sort(got)
+		if slices.Sort(want); err != nil || !slices.Equal(got, want) {
+			t.Fatalf("%d clues lead to %d payments, want %d: %v", len(sought), len(got), len(want), err)
+		}
+	}
+}
+
+func TestStoredRecordsComeBackOrAreCalledDamaged(t *testing.T) {
+	var memory arena
+	for _, length := range []int{0, 40, 3_000_000} {
+		packed := (&record.Intent{ID: strings.Repeat("x", length)}).Pack(nil)
+		stored := squeeze(nil, packed)
+		if block, err := memory.expand(stored); err != nil || !bytes.Equal(block.Packed, packed) {
+			t.Fatalf("an id of %d bytes: %v", length, err)
+		}
+		for _, damaged := range [][]byte{nil, stored[:len(stored)-1], append([]byte{9}, stored[1:]...), {packedVersion, 0xff, 0xff, 0xff, 0x7f}} {
+			if _, err := memory.expand(damaged); !errors.Is(err, record.ErrDamaged) {
+				t.Fatal(err)
+			}
+		}
+	}
+}
