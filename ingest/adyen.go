@@ -20,8 +20,8 @@ var adyen = provider{
 		recognise: func(h table.Header) bool { return h.Has("Journal Type", "Num Txs") },
 	}, {
 		name:      "Adyen payment accounting",
-		unfit:     "it shows the stages of each payment, not what was paid out",
 		recognise: func(h table.Header) bool { return h.Has("Record Type", "Main Amount") },
+		read:      adyenAccounting.read,
 	}, {
 		name: "Adyen settlement details",
 		recognise: func(h table.Header) bool {

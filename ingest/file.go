@@ -19,6 +19,8 @@ type file struct {
 	table    *table.Reader
 	source   record.Source
 	lines    record.Set
+	// rowsBefore counts the rows of an archive's earlier members, and lastRow is that of the latest line.
+	rowsBefore, lastRow uint32
 	// identities has a hash for each line, in formats whose rows have no unique id.
 	identities []uint64
 	// failure is why the file cannot be used.
@@ -29,10 +31,12 @@ type file struct {
 
 // add completes a line of the current row and keeps a copy.
 func (f *file) add(line *record.Line) {
-	line.Origin = record.Origin{Source: f.source.ID, Row: f.table.Row()}
+	f.lastRow = f.rowsBefore + f.table.Row()
+	line.Origin = record.Origin{Source: f.source.ID, Row: f.lastRow}
 	line.Account = f.account.Name
 	if line.Amount.Currency.IsZero() {
-		line.Amount, line.AmountFromGross = line.Gross, true
+		// A payout is never converted, so its gross is what the payee saw.
+		line.Amount, line.AmountFromGross = line.Gross, line.Kind != record.Payout && line.Kind != record.PayoutReversal
 	}
 	line.Amount = line.Amount.Abs()
 	// A charge that takes money out is not what the word means, so a person must look at it.

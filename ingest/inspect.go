@@ -12,6 +12,7 @@ import (
 	"github.com/paidonce/paidonce/internal/record"
 	"github.com/paidonce/paidonce/internal/settings"
 	"github.com/paidonce/paidonce/internal/storage"
+	"github.com/paidonce/paidonce/internal/table"
 )
 
 // Inspection is what one file holds.
@@ -52,9 +53,28 @@ func (t Total) MarshalJSON() ([]byte, error) {
 // Inspect detects a file's format and totals it. It fails only if the file cannot be fetched;
 // what is wrong inside the file is in the Inspection.
 func Inspect(ctx context.Context, file storage.File, spelling settings.Spelling) (Inspection, error) {
-	spelling.Zone = cmp.Or(spelling.Zone, time.UTC) // totals do not depend on it
-	d := delivery{account: &settings.Account{Spelling: spelling}, inspecting: true}
-	reading := d.read(ctx, []storage.File{file}, 0)[0]
+	return InspectAs(ctx, file, settings.Account{Spelling: spelling})
+}
+
+// InspectAs is Inspect under an account's settings, which a custom format needs.
+func InspectAs(ctx context.Context, file storage.File, account settings.Account) (Inspection, error) {
+	read := func(order settings.DateOrder) (record.Reading, *delivery) {
+		account.DateOrder = order
+		d := &delivery{account: &account, inspecting: true}
+		return d.read(ctx, []storage.File{file}, 0)[0], d
+	}
+	// Totals depend on neither the zone nor the order of day and month.
+	account.Zone = cmp.Or(account.Zone, time.UTC)
+	reading, d := read(account.DateOrder)
+	if doubt := d.files[0].failure; table.NeedsDateOrder(doubt) {
+		for _, order := range []settings.DateOrder{settings.DayFirst, settings.MonthFirst} {
+			if again, retried := read(order); again.Source.Usable() {
+				reading, d = again, retried
+				d.files[0].warnings = append(d.files[0].warnings, doubt.Error())
+				break
+			}
+		}
+	}
 	source, f := reading.Source, d.files[0]
 	if f.failure != nil && source.Problems[0].Fault == record.FaultAccess {
 		return Inspection{}, f.failure

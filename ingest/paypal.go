@@ -23,9 +23,9 @@ var paypal = provider{
 		},
 		read: readPayPal,
 	}, {
-		name:      "PayPal activity download",
-		unfit:     "it has no event codes or control totals",
-		recognise: func(h table.Header) bool { return h.Has("Transaction ID", "Gross", "From Email Address") },
+		name:      "PayPal activity or statement",
+		recognise: isPayPalActivity,
+		read:      paypalActivity.read,
 	}},
 }
 
@@ -42,7 +42,7 @@ var (
 	paypalRowType = table.At(0, "row type")
 
 	errRowType     = errors.New("is not a row type of the settlement report")
-	errDirection   = errors.New("is neither CR nor DR")
+	errNotCROrDR   = errors.New("is neither CR nor DR")
 	errFeeCurrency = errors.New("is not the currency of the gross amount")
 	errHundredths  = &table.Flaw{
 		Reason: "is not a count of hundredths, with no sign and no decimals",
@@ -116,9 +116,8 @@ func (f *file) readPayPalBody(part *paypalPart) {
 	}
 	line.Gross = f.readHundredths(c.gross).In(t.Currency(c.currency))
 	line.Amount, line.Fee = line.Gross, f.readPayPalFee(c, line.Gross.Currency)
-	direction := "CR"
 	if !credit {
-		line.Gross, direction = line.Gross.Neg(), "DR"
+		line.Gross = line.Gross.Neg()
 	}
 	// Other types name an agreement, which many payments share.
 	if kind := t.Text(c.parentType); strings.EqualFold(kind, "TXN") || strings.EqualFold(kind, "ODR") {
@@ -128,10 +127,18 @@ func (f *file) readPayPalBody(part *paypalPart) {
 		line.OwnID, line.ParentIDs = t.ID(c.bankReference), [2]string{id, line.ParentIDs[0]}
 	}
 	f.readMerchantRefs(c.refs, &line)
-	line.Identity = id + "|" + line.Type + "|" + direction + "|" + strconv.FormatInt(int64(line.At), 10) +
-		"|" + line.Amount.Amount.String() + line.Gross.Currency.String()
+	line.Identity = paypalIdentity(id, credit, &line)
 	part.count(&line)
 	f.addNumbered(&line)
+}
+
+// paypalIdentity leaves out the event code, which the activity download lacks.
+func paypalIdentity(id string, credit bool, line *record.Line) string {
+	direction := "|DR|"
+	if credit {
+		direction = "|CR|"
+	}
+	return id + direction + strconv.FormatInt(int64(line.At), 10) + "|" + line.Gross.Amount.Abs().String() + line.Gross.Currency.String()
 }
 
 func (f *file) readPayPalFee(c *paypalColumns, currency money.Currency) money.Amount {
@@ -156,7 +163,7 @@ func (f *file) isCredit(c table.Column) bool {
 	direction := f.table.RequiredText(c)
 	credit := strings.EqualFold(direction, "CR")
 	if !credit && !strings.EqualFold(direction, "DR") {
-		f.table.Reject(c, errDirection)
+		f.table.Reject(c, errNotCROrDR)
 	}
 	return credit
 }

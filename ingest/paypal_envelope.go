@@ -24,7 +24,7 @@ const (
 )
 
 // paypalName splits a file's name into day and window, part number, and the rest up to the extensions.
-var paypalName = regexp.MustCompile(`(?i)^(.*STL-\d{8}(?:\.[A-Z])?)\.(\d\d)\.(.*?)(?:\.(?:csv|tab|txt|xlsx|gz))*$`)
+var paypalName = regexp.MustCompile(`(?i)^(.*STL-\d{8}(?:\.[A-Z])?)\.(\d\d)\.(.*?)(?:\.(?:csv|tab|txt|xlsx|gz|zip))*$`)
 
 func groupPayPalParts(files []storage.File) (groups [][]storage.File) {
 	type reportPart struct{ report, number string }

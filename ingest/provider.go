@@ -9,7 +9,7 @@ import (
 	"github.com/paidonce/paidonce/internal/table"
 )
 
-var providers = []*provider{&stripe, &adyen, &paypal}
+var providers = []*provider{&stripe, &adyen, &paypal, &checkout, &braintree, &mercadoPago}
 
 // provider is all that is known about the files of one format.
 type provider struct {
@@ -40,11 +40,25 @@ func providerOf(format settings.Format) *provider {
 	return nil
 }
 
-func (f *file) parse(content io.Reader) (err error) {
-	if f.table, err = table.Open(content, f.account.Spelling); err != nil {
+func (f *file) parse(content io.Reader) error {
+	t, members, err := table.OpenAny(content, f.account.Spelling)
+	switch {
+	case err != nil:
 		return err
+	case t != nil:
+		return f.readTable(t)
+	case len(members) == 1:
+		return f.readMember(members[0])
 	}
-	defer func() { _ = f.table.Close() }()
+	return f.readArchive(members)
+}
+
+func (f *file) readTable(t *table.Reader) error {
+	f.table = t
+	defer func() { _, f.table = t.Close(), nil }()
+	if f.account.Format == settings.Custom {
+		return f.readCustom()
+	}
 	header, err := f.table.FindHeader(func(h table.Header) bool { _, r := recognise(h); return r != nil })
 	if errors.Is(err, table.ErrNoHeader) {
 		return f.unrecognised()
@@ -82,7 +96,7 @@ func (f *file) refuse(wrong *report) {
 }
 
 func (f *file) unrecognised() error {
-	remedy := "Use a Stripe itemized report or balance history, an Adyen settlement details report, or a PayPal settlement report (STL)."
+	remedy := "Use one of the reports in docs/formats.md, or describe this one under `format: custom` and name its account with --account."
 	if p := providerOf(f.account.Format); p != nil {
 		remedy = p.order
 	}

@@ -119,7 +119,10 @@ func TestWrongFilesAreRefusedByName(t *testing.T) {
 		{settings.Stripe, "reporting_category,currency,count,gross,fee,net\n", "(Stripe summary)"},
 		{settings.Stripe, "id,Amount,Amount Refunded,Currency,Status\n", "(Stripe Payments export)"},
 		{settings.Adyen, "Batch,8\nJournal Type,Num Txs,Net Credit (NC)\n", `Order Adyen's "Settlement details"`},
-		{settings.Adyen, "Psp Reference,Record Type,Main Amount\n", "(Adyen payment accounting)"},
+		{settings.Checkout, "Holding Currency,Payout ID,Payout Amount\n", `(Checkout.com payouts): it has totals, not transactions. Order Checkout.com's "Financial Actions`},
+		{settings.Checkout, "Breakdown Type,Holding Currency\n", "the header lacks Action ID, Payment ID"},
+		{settings.Braintree, "Transaction ID,Transaction Type,Transaction Status,Amount Submitted For Settlement,Settlement Amount\n", "Transaction-Level Fee Report"},
+		{settings.MercadoPago, "DATE,SOURCE_ID,RECORD_TYPE,NET_CREDIT_AMOUNT\n", `"Account money"`},
 		{settings.Adyen, "Type,Psp Reference,Modification Reference\n", "the header lacks Creation Date, Batch Number"},
 		{settings.PayPal, strings.Replace(paypalDay, "Custom Field", "Transactional Status", 1), `TRR): it includes events that move no money. Order PayPal's "Settlement Report"`},
 	} {
@@ -152,11 +155,15 @@ func TestInspect(t *testing.T) {
 
 // fuzz checks what the matcher relies on, whatever the bytes.
 func fuzz(f *testing.F, format settings.Format, seeds ...string) {
+	fuzzAccount(f, account(format), seeds...)
+}
+
+func fuzzAccount(f *testing.F, account *settings.Account, seeds ...string) {
 	for _, seed := range seeds {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, content string) {
-		reading := read(t, account(format), content)
+		reading := ingest.ReadText(account, content)
 		lines := linesOf(reading)
 		if len(lines) != reading.Source.Read.Rows() || (!reading.Source.Usable() && len(lines) > 0) {
 			t.Fatalf("%d lines from %+v", len(lines), reading.Source)

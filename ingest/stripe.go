@@ -2,7 +2,6 @@ package ingest
 
 import (
 	"cmp"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -24,8 +23,8 @@ var stripe = provider{
 			return !h.Has("balance_transaction_id") && (h.Has("reporting_category", "count") || h.Has("category", "net_amount"))
 		},
 	}, {
-		name:      "Stripe Payments export",
-		unfit:     "it shows the state of each payment, not movements of money",
+		name:      stripePayments.name,
+		read:      readStripePayments,
 		recognise: func(h table.Header) bool { return h.Has("id", "Amount Refunded") },
 	}, {
 		name:      "Stripe itemized payouts",
@@ -166,8 +165,8 @@ func (f *file) readStripeFee(c *stripeColumns, gross money.Amount) money.Amount 
 		return gross.Sub(t.Amount(c.net))
 	}
 	fee := t.OptionalAmount(c.fee)
-	if want := gross.Sub(fee); t.Amount(c.net) != want {
-		t.Reject(c.net, fmt.Errorf("is not the gross of %s less the fee of %s, which is %s", gross.Text(2), fee.Text(2), want.Text(2)))
+	if t.Amount(c.net) != gross.Sub(fee) {
+		t.Reject(c.net, wrongNet(gross, fee))
 	}
 	return fee
 }

@@ -17,7 +17,7 @@ func readStripeHistory(f *file, h table.Header) {
 	c := f.findStripeColumns(h, "Created")
 	c.id, c.category, c.gross = h.Column("id"), h.Column("reporting_category", "Type"), h.Column("Amount")
 	c.source, c.payout = h.Column("Source"), h.Column("Transfer")
-	description := h.Column("Description")
+	description, group := h.Column("Description"), h.Column("Transfer Group")
 	payouts := historyPayouts{}
 	for f.table.Next() {
 		line := f.readStripeLine(&c)
@@ -29,6 +29,10 @@ func readStripeHistory(f *file, h table.Header) {
 			if line.OwnID != "" && (line.OwnID == line.Batch || strings.HasPrefix(line.OwnID, "po_")) {
 				line.Kind = record.Deposit
 			}
+		}
+		// Stripe puts a destination charge and its transfer into a group that it names after the payment.
+		if id, named := strings.CutPrefix(f.table.Text(group), "group_"); named && (hasPrefix(id, "ch_", "py_") || strings.HasPrefix(id, "pi_")) {
+			offer(&line.ParentIDs, id)
 		}
 		// Old exports give the charge as the source of its refunds and disputes.
 		if line.Kind.OfPayment() && line.Kind != record.Charge && line.Kind != record.ChargeReversal && hasPrefix(line.OwnID, "ch_", "py_") {

@@ -72,6 +72,9 @@ func (c *clues) gather(rows *record.Rows, nearDays bool) {
 		c.reference(pspRefColumn, r.PSPRef)
 		c.reference(pspRefColumn, r.PSPParentRef)
 		c.reference("", r.MerchantRef)
+		if r.Alone {
+			c.gatherAlone(r, nearDays)
+		}
 	}
 	for i := range rows.Sendings {
 		c.id(rows.Sendings[i].AttemptID)
@@ -87,7 +90,7 @@ func (c *clues) gather(rows *record.Rows, nearDays bool) {
 }
 
 func (c *clues) gatherLine(r *record.Line) {
-	if r.Kind.OfPayment() {
+	if r.Kind.Links() {
 		c.id(r.OwnID)
 		c.id(r.ParentIDs[0])
 		c.id(r.ParentIDs[1])
@@ -98,7 +101,7 @@ func (c *clues) gatherLine(r *record.Line) {
 		}
 	}
 	// A line that comes again is found by its own id, if its identity holds that.
-	if !r.Kind.OfPayment() || r.OwnID == "" || !strings.Contains(r.Identity, r.OwnID) {
+	if !r.Kind.Links() || r.OwnID == "" || !strings.Contains(r.Identity, r.OwnID) {
 		c.id(r.Identity)
 	}
 }

@@ -76,6 +76,9 @@ func (c *Coverage) addAttempt(r *record.Attempt) {
 }
 
 func (c *Coverage) addLine(r *record.Line) {
+	if r.Kind.IsNotice() {
+		return
+	}
 	a := c.of(r.Account)
 	b := a.batch(r.Batch)
 	a.Lines, b.Lines = a.Lines.With(r.At), b.Lines.With(r.At)

@@ -14,7 +14,7 @@ func (j *judge) findDuplicates() {
 		if j.ranked = j.linesOf(record.Charge, j.ranked[:0]); len(j.ranked) > 1 {
 			j.findExcess(j.ranked, j.owed)
 		}
-		if j.ranked = j.linesOf(record.Payout, j.ranked[:0]); len(j.ranked) > 1 {
+		if j.ranked = j.orderedPayouts(j.ranked[:0]); len(j.ranked) > 1 {
 			j.findExcess(j.ranked, j.owedInPayouts())
 		}
 		j.findDuplicateRefunds()

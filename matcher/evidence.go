@@ -47,14 +47,14 @@ func distinct(ids []string) []string {
 
 // evidence lists the payment's records in order of time.
 func (j *judge) evidence(atFault func(*item) bool) []result.Evidence {
-	return j.evidenceFrom(0, atFault)
+	return j.evidenceFrom(0, 0, atFault)
 }
 
-// evidenceFrom is evidence for the sources from first on.
-func (j *judge) evidenceFrom(first record.SourceID, atFault func(*item) bool) []result.Evidence {
+// evidenceFrom is evidence for the sources from first on, and for records dated after a time.
+func (j *judge) evidenceFrom(first record.SourceID, after record.Time, atFault func(*item) bool) []result.Evidence {
 	list := make([]result.Evidence, 0, j.Len())
 	add := func(origin record.Origin, e result.Evidence) {
-		if e.Source, e.Row = j.sourceName(origin.Source), origin.Row; origin.Source >= first {
+		if e.Source, e.Row = j.sourceName(origin.Source), origin.Row; origin.Source >= first || e.At > after {
 			list = append(list, e)
 		}
 	}
@@ -78,6 +78,7 @@ func (j *judge) evidenceFrom(first record.SourceID, atFault func(*item) bool) []
 		r := &j.lines[i]
 		add(r.Origin, lineEvidence(r.Line, r.pairedHow(), atFault(&r.item)))
 	}
+	j.showAsides(add)
 	for i := range j.repeated.Lines {
 		r := &j.repeated.Lines[i]
 		add(r.Origin, lineEvidence(r, "another delivery, not counted; net "+r.Net().String(), false))

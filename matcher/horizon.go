@@ -27,6 +27,7 @@ type horizon struct {
 	hasLedger    bool
 	placeholders map[Placeholder]bool
 	booksThrough record.Time
+	snapshots    *snapshots
 	// accepted and watching come from the stored cases. Without a history, watching is nil.
 	accepted map[string]string
 	watching map[recordName]bool
@@ -91,15 +92,17 @@ func newHorizon(in *Input) *horizon {
 		}
 	}
 	h.chart = chartOfAccounts(h)
+	h.noteSnapshots(in.Blocks)
 	return h
 }
 
 // settle works out each account's reach and go-live time, once the coverage is known.
 func (h *horizon) settle() {
+	h.shareWalletAttempts()
 	h.earliestSince = h.settings.Since
 	for _, a := range h.accounts {
 		slices.SortFunc(a.sources, func(x, y *record.Source) int { return h.bySource(x.ID, y.ID) })
-		a.reach = a.Lines.To
+		a.reach = h.lastSettled(a)
 		for _, period := range h.periods(a) {
 			a.reach = max(a.reach, min(period.To, h.asOf))
 		}

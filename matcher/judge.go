@@ -14,10 +14,13 @@ import (
 type judge struct {
 	*horizon
 	payment
+	asides
 	intents  []intent
 	attempts []attempt
 	lines    []line
 	journals []journal
+	// derived is how many of the last intents were derived from attempts.
+	derived int
 	// owed is what the payment should collect.
 	owed money.Sums
 
@@ -74,7 +77,7 @@ type line struct {
 	// amount is net of reversals.
 	amount   money.Money
 	reversal *line
-	// of is the line that a reversal undoes, or the charge that a refund or chargeback returns.
+	// of is the line that a reversal undoes, or the charge that a refund or chargeback returns or a transfer passes on.
 	of      *line
 	attempt *attempt
 	step    step
@@ -112,10 +115,16 @@ func (l *line) returnedInFull() bool { return l.lastReturn != nil && l.kept().Am
 func (j *judge) examine() {
 	j.faults, j.waits, j.blanked, j.provisional = j.faults[:0], j.waits[:0], j.blanked[:0], j.later.Len() > 0
 	j.altered = j.altered[:0]
+	j.foldSnapshots()
+	j.deriveIntents()
+	j.separateAsides()
 	j.blankPlaceholders()
 	j.arrange()
+	j.redirectWalletAttempts()
 	j.netReversals()
 	j.pair()
+	j.priceDerivedIntents()
+	j.acceptAutomaticTransfers()
 	j.owe()
 	j.findDuplicateClaims()
 	j.assumeSettledBeforeSince()

@@ -54,6 +54,9 @@ func (j *judge) due(a *attempt) record.Time {
 }
 
 func (j *judge) judgeUnsettled(a *attempt, resent *resends) {
+	if a.kind == record.Charge && j.raiseBadNews(a, resent) {
+		return
+	}
 	due := j.due(a)
 	reason := j.doubt(a.account, a.Amount.Currency, record.Span{From: a.at, To: due})
 	f := fault{rule: missingRules[a.kind], amount: a.Amount, due: due}
@@ -199,6 +202,9 @@ func (j *judge) markVoided() {
 }
 
 func (j *judge) judgeAuthorization(a, failedCapture *attempt) {
+	if failedCapture == nil && j.raiseBadNews(a, new(resends)) {
+		return
+	}
 	lapses := a.at.Add(a.account.AuthorizationValid)
 	f := fault{rule: result.MissingCapture, amount: a.Amount}
 	held := "the authorization of " + a.Amount.String() + " for " + j.title()

@@ -92,7 +92,7 @@ func stepBetween(l *line, a *attempt) step {
 		return noStep
 	case a.PSPRef != "" && a.PSPRef == l.OwnID:
 		return byOwnID
-	case l.hasParent(ref) || ref == l.OwnID:
+	case l.hasParent(ref) || ref == l.OwnID || l.OwnID == "" && l.hasParent(a.PSPParentRef):
 		return byParentID
 	}
 	return noStep

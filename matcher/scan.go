@@ -105,6 +105,9 @@ func (s *scanner) attempt(r *record.Attempt, row uint32) {
 	s.refer(r.PSPParentRef, asPSPParentRef, account, row)
 	s.refer(r.MerchantRef, asMerchantRef, 0, row)
 	s.refer(r.Key, asKey, 0, row)
+	if r.Alone {
+		s.refer(r.OrderRef, asOrderRef, 0, row)
+	}
 }
 
 func (s *scanner) sending(r *record.Sending, row uint32) {
@@ -137,7 +140,7 @@ func (s *scanner) line(r *record.Line, row uint32) {
 		return
 	}
 	s.coverage.addLine(r)
-	if r.Kind.OfPayment() {
+	if r.Kind.Links() {
 		s.refer(r.OwnID, asLineID, account, row)
 		s.refer(r.ParentIDs[0], asLineID, account, row)
 		s.refer(r.ParentIDs[1], asLineID, account, row)

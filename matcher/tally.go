@@ -78,7 +78,7 @@ func lineClass(r *record.Line) result.RowClass {
 
 // count gives every row of the judged payment its outcome.
 func (t *tally) count(j *judge, d direction) {
-	for i := range j.intents {
+	for i := range j.readIntents() {
 		t.row(d, result.RowClass{Input: record.Intents}, j.intents[i].Amount, j.intents[i].outcome)
 	}
 	strays := len(j.Sendings)
@@ -102,6 +102,7 @@ func (t *tally) count(j *judge, d direction) {
 		t.row(d, lineClass(&j.Lines[i]), j.Lines[i].Gross, j.lines[i].outcome)
 		t.batch(d, &j.Lines[i])
 	}
+	t.countAsides(j, d)
 	t.countAll(d, &j.repeated, result.Repeated)
 	t.countAll(d, &j.later, result.AfterAsOf)
 	for i := range j.later.Lines {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"text/tabwriter"
@@ -30,7 +31,8 @@ func (o *spellingOptions) spelling() (settings.Spelling, error) {
 
 type inspectOptions struct {
 	spellingOptions
-	json bool
+	json    bool
+	account string
 }
 
 func (a *app) inspectCommand() *cobra.Command {
@@ -39,19 +41,43 @@ func (a *app) inspectCommand() *cobra.Command {
 		Use:   "inspect FILE",
 		Short: "Show what a provider's file holds",
 		Long: `inspect recognises a file, totals it by currency and kind, and checks its control
-totals. It needs no settings. It exits with 1 if the file cannot be read.`,
+totals. It needs no settings, except for a custom format: name its account with
+--account. It exits with 1 if the file cannot be read.`,
 		Example: `  paidonce inspect STL-20260930.01.009.CSV
-  paidonce inspect --json balance_history.csv.gz`,
+  paidonce inspect --json balance_history.csv.gz
+  paidonce inspect -c paidonce.yaml --account square transactions.csv`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error { return a.inspect(command.Context(), args[0], &o) },
 	}
 	o.register(command)
 	command.Flags().BoolVar(&o.json, "json", false, "print JSON")
+	command.Flags().StringVar(&o.account, "account", "", "read the file under the settings of the account with this `NAME`")
 	return command
 }
 
+// inspectedAccount gives the settings to read under. Options override the account's.
+func (a *app) inspectedAccount(o *inspectOptions) (settings.Account, error) {
+	given, err := o.spelling()
+	if err != nil || o.account == "" {
+		return settings.Account{Spelling: given}, err
+	}
+	s, err := a.loadSettings()
+	if err != nil {
+		return settings.Account{}, err
+	}
+	account := s.Account(o.account)
+	if account == nil {
+		return settings.Account{}, &settings.Error{File: a.settingsPath, Text: fmt.Sprintf("no account is named %q. Give --account a name from under accounts.", o.account)}
+	}
+	account.Spelling = settings.Spelling{
+		Zone: cmp.Or(given.Zone, account.Zone), Encoding: cmp.Or(given.Encoding, account.Encoding),
+		DecimalMark: cmp.Or(given.DecimalMark, account.DecimalMark), DateOrder: cmp.Or(given.DateOrder, account.DateOrder),
+	}
+	return *account, nil
+}
+
 func (a *app) inspect(ctx context.Context, path string, o *inspectOptions) error {
-	spelling, err := o.spelling()
+	account, err := a.inspectedAccount(o)
 	if err != nil {
 		return err
 	}
@@ -59,7 +85,7 @@ func (a *app) inspect(ctx context.Context, path string, o *inspectOptions) error
 	if err != nil {
 		return err
 	}
-	found, err := ingest.Inspect(ctx, file, spelling)
+	found, err := ingest.InspectAs(ctx, file, account)
 	if err != nil {
 		return err
 	}
@@ -75,7 +101,7 @@ func (a *app) inspect(ctx context.Context, path string, o *inspectOptions) error
 }
 
 func (a *app) printInspection(found *ingest.Inspection) error {
-	fmt.Fprintf(a.stdout, "Report   %s (format: %s)\nRows     %d\nSHA-256  %s\n\n", found.Report, found.Format, found.Rows, found.SHA256)
+	fmt.Fprintf(a.stdout, "Report   %s (format: %s)\nRows     %d\nSHA-256  %s\n\n", reports.Printable(found.Report), found.Format, found.Rows, found.SHA256)
 	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', tabwriter.AlignRight)
 	row := func(kind string, t ingest.Total) {
 		in := func(amount money.Amount) string { return amount.In(t.Currency).Decimal() }

@@ -84,7 +84,7 @@ var statusWords = []string{"", "succeeded", "failed", "pending", "unknown", "tim
 // Kind is what a settlement line does.
 type Kind uint8
 
-// Kinds up to ChargebackReversal belong to a payment, and the rest to the account.
+// Kinds up to ChargebackReversal belong to a payment, and those up to Unclassified to the account.
 const (
 	NoKind Kind = iota
 	Charge
@@ -101,6 +101,12 @@ const (
 	Conversion
 	Adjustment
 	Unclassified
+	// A notice moves no money. It tells what happened to a payment, and is only evidence.
+	Notice
+	CaptureNotice // the provider took a capture in hand
+	FailureNotice // a capture failed
+	ExpiryNotice  // an authorization lapsed
+	WalletNotice  // the money went to the merchant's PayPal account
 	// Credit and Debit are the entries of a bank's statement.
 	Credit
 	Debit
@@ -109,11 +115,19 @@ const (
 var kindWords = []string{
 	"", "charge", "refund", "payout", "chargeback",
 	"charge_reversal", "refund_reversal", "payout_reversal", "chargeback_reversal",
-	"fee", "deposit", "reserve", "conversion", "adjustment", "unclassified", "credit", "debit",
+	"fee", "deposit", "reserve", "conversion", "adjustment", "unclassified",
+	"notice", "capture_notice", "failure_notice", "expiry_notice", "wallet_notice",
+	"credit", "debit",
 }
 
 // OfPayment reports whether lines of this kind belong to a payment.
 func (k Kind) OfPayment() bool { return k >= Charge && k <= ChargebackReversal }
+
+// IsNotice reports whether lines of this kind are only evidence.
+func (k Kind) IsNotice() bool { return k >= Notice && k <= WalletNotice }
+
+// Links reports whether lines of this kind join a payment by their ids.
+func (k Kind) Links() bool { return k.OfPayment() || k.IsNotice() }
 
 // Reverses returns the kind that k undoes, or NoKind.
 func (k Kind) Reverses() Kind {

@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -18,6 +19,12 @@ const (
 	Stripe Format = "stripe"
 	Adyen  Format = "adyen"
 	PayPal Format = "paypal"
+
+	Braintree   Format = "braintree"
+	Checkout    Format = "checkout"
+	MercadoPago Format = "mercadopago"
+	// Custom is any table that the account's Description explains.
+	Custom Format = "custom"
 )
 
 // Days is a number of business days, or Never.
@@ -36,6 +43,10 @@ type Account struct {
 	// TakesSnapshots admits exports whose rows change, which a history cannot keep.
 	TakesSnapshots bool
 	Spelling
+	// Description is whole for Custom. For other formats it may add type words and a currency.
+	Description Description
+	// PayPalAccount is where a Braintree account's PayPal payments settle. Empty means outside the configured accounts.
+	PayPalAccount string
 	// MerchantRef names the columns with the merchant's reference. Empty means the format's default.
 	MerchantRef           []string
 	SettlesWithin         Days
@@ -58,6 +69,8 @@ type accountYAML struct {
 	Format                scalar            `yaml:"format"`
 	Files                 scalar            `yaml:"files"`
 	Spelling              spellingYAML      `yaml:",inline"`
+	Description           descriptionYAML   `yaml:",inline"`
+	PayPalAccount         scalar            `yaml:"paypal_account"`
 	MerchantRef           list              `yaml:"merchant_ref"`
 	SettlesWithin         scalar            `yaml:"settles_within"`
 	SettlesWithinByMethod map[string]scalar `yaml:"settles_within_by_method"`
@@ -74,6 +87,12 @@ var terms = map[Format]struct{ keyRetention, authorizationValid time.Duration }{
 	Stripe: {day, 7 * day},
 	Adyen:  {7 * day, 28 * day},
 	PayPal: {6 * time.Hour, 29 * day},
+
+	Checkout: {day, 7 * day},
+	// These state no terms, so they get the commonest.
+	Braintree:   {day, 7 * day},
+	MercadoPago: {day, 7 * day},
+	Custom:      {day, 7 * day},
 }
 
 func (r *reader) account(name string, f accountYAML) Account {
@@ -82,6 +101,7 @@ func (r *reader) account(name string, f accountYAML) Account {
 	}
 	a := Account{Name: name, Files: r.place(f.Files, ""), Spelling: r.spelling(&f.Spelling, nil), MerchantRef: r.texts(f.MerchantRef)}
 	a.Format = oneOf(r, "format", f.Format, slices.Sorted(maps.Keys(terms))...)
+	a.Description = r.description(&f.Description, a.Format, f.Format)
 	if a.SettlesWithin = r.days("settles_within", f.SettlesWithin, 3); a.SettlesWithin == Never {
 		r.fail(f.SettlesWithin, "settles_within cannot be never. Leave out an account that never settles, or use settles_within_by_method.")
 	}
@@ -98,11 +118,38 @@ func (r *reader) account(name string, f accountYAML) Account {
 	return a
 }
 
+// connectWallets gives each Braintree account its PayPal account, which by default is the only one.
+func (r *reader) connectWallets(accounts []Account, given map[string]accountYAML) {
+	var wallets []string
+	for i := range accounts {
+		if accounts[i].Format == PayPal {
+			wallets = append(wallets, accounts[i].Name)
+		}
+	}
+	for i := range accounts {
+		a, f := &accounts[i], given[accounts[i].Name]
+		switch name := r.text(f.PayPalAccount); {
+		case a.Format != Braintree && name != "":
+			r.fail(f.PayPalAccount, "paypal_account needs format: braintree.")
+		case a.Format != Braintree, name == "none", name == "" && len(wallets) == 0:
+		case name == "" && len(wallets) == 1:
+			a.PayPalAccount = wallets[0]
+		case slices.Contains(wallets, name):
+			a.PayPalAccount = name
+		default:
+			r.fail(cmp.Or(f.PayPalAccount, f.Format), fmt.Sprintf(
+				"account %q needs paypal_account to say where its PayPal payments settle: one of %q.", a.Name, append(wallets, "none")))
+		}
+	}
+}
+
 func (l *listing) account(a *Account) {
 	prefix := "accounts." + a.Name + "."
 	l.add(prefix+"format", string(a.Format))
 	l.add(prefix+"files", a.Files.Path)
 	l.spelling(prefix, a.Spelling)
+	l.description(prefix, &a.Description)
+	l.add(prefix+"paypal_account", a.PayPalAccount)
 	l.add(prefix+"merchant_ref", strings.Join(a.MerchantRef, ", "))
 	l.add(prefix+"settles_within", a.SettlesWithin.String())
 	for _, method := range slices.Sorted(maps.Keys(a.SettlesWithinByMethod)) {

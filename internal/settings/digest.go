@@ -12,7 +12,7 @@ import (
 )
 
 // judging lists the settings of an account that bear on matching and not on reading.
-var judging = []string{"settles_within", "late_after", "key_retention", "authorization_valid", "rules_off"}
+var judging = []string{"settles_within", "late_after", "key_retention", "authorization_valid", "rules_off", "paypal_account"}
 
 // digest hashes a listing, less the settings that say only where things are.
 func (l listing) digest() string {
@@ -30,6 +30,9 @@ func (s *Settings) Matching() string { return listing(s.List()).digest() }
 
 // Reading digests the settings that could change what is read from the account's files.
 func (a *Account) Reading() string {
+	if a.Bank != nil {
+		return bankReading(a).digest()
+	}
 	var l listing
 	l.account(a)
 	return slices.DeleteFunc(l, func(s result.Setting) bool {
@@ -40,7 +43,9 @@ func (a *Account) Reading() string {
 // Reading digests the settings that could change what is read for one input of the books.
 func (b *Books) Reading(input record.Input) string {
 	var l listing
-	l.books(b)
+	part := *b
+	part.Mapping = b.only(input)
+	l.books(&part)
 	if input == record.Sendings {
 		// Keys hold no amounts, and those that the merchant has purged cannot be read again.
 		l = slices.DeleteFunc(l, func(s result.Setting) bool {

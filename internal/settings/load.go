@@ -112,6 +112,7 @@ func (r *reader) settings(f *fileYAML) *Settings {
 	for _, name := range slices.Sorted(maps.Keys(f.Accounts)) {
 		s.Accounts = append(s.Accounts, r.account(name, f.Accounts[name]))
 	}
+	r.connectWallets(s.Accounts, f.Accounts)
 	s.Books = r.books(&f.Books, s.Zone)
 	s.Ledger = r.ledger(&f.Ledger, s)
 	s.Balances = r.givenBalances(f.Balances, s)

@@ -35,6 +35,7 @@ func (f *Flaw) Error() string { return f.Reason + ". " + f.Remedy }
 const (
 	exportAgain  = "Export the file again."
 	exportAsCSV  = "Export it as CSV."
+	deliverAsCSV = "If it is a real report, deliver it as CSV, plain or gzipped."
 	correctValue = "Correct the value, or export the file again."
 	splitFile    = "Split the file, or export a shorter period."
 	setEncoding  = "Save the file as UTF-8, or set `encoding` to what it is in, such as windows-1252 or utf-16le."
@@ -44,6 +45,9 @@ var (
 	flawEmpty    = &Flaw{"is empty", "Fill it in, or export the file again."}
 	flawEncoding = &Flaw{"is not UTF-8 text", setEncoding}
 )
+
+// NeedsDateOrder reports whether an error is about a date that could have the day or the month first.
+func NeedsDateOrder(err error) bool { return errors.Is(err, flawDateOrder) }
 
 // FormatError says that a file, or a row if that is not 0, is not laid out as it should be.
 func FormatError(row uint32, remedy, text string, args ...any) *Error {

@@ -1,4 +1,4 @@
-// Package table reads every tabular input: delimited text or an XLSX workbook, plain or gzipped, as
+// Package table reads every tabular input: delimited text or an XLSX workbook, plain, gzipped or zipped, as
 // providers write it and as people save it.
 //
 //	t, err := table.Open(r, spelling)
@@ -31,7 +31,7 @@ import (
 const (
 	// MaxBytes bounds delimited text, once unpacked.
 	MaxBytes = 16 << 30
-	// MaxPackingRatio bounds how far gzip may expand past the first 64 MiB. Real reports expand about tenfold.
+	// MaxPackingRatio bounds how far gzip or zip may expand past the first 64 MiB. Real reports expand about tenfold.
 	MaxPackingRatio = 200
 	// MaxRowBytes bounds one row of delimited text.
 	MaxRowBytes = 1 << 20
@@ -39,9 +39,11 @@ const (
 	MaxColumns = 2000
 	// MaxTitleRows bounds the rows above the header that are not empty.
 	MaxTitleRows = 50
-	// MaxWorkbookBytes and MaxUnpackedWorkbookBytes bound an XLSX file, which is held in memory.
-	MaxWorkbookBytes         = 200 << 20
-	MaxUnpackedWorkbookBytes = 2 << 30
+	// MaxZipBytes and MaxUnpackedZipBytes bound an XLSX file or zip archive, which is held in memory.
+	MaxZipBytes         = 200 << 20
+	MaxUnpackedZipBytes = 2 << 30
+	// MaxMembers bounds the files in a zip archive.
+	MaxMembers = 1000
 	// MaxWorkbookCells counts the empty cells to the left of others too.
 	MaxWorkbookCells = 100_000_000
 	// MaxXMLDepth bounds the nesting inside an XLSX file.
@@ -53,39 +55,61 @@ const (
 	freelyUnpacked    = 64 << 20
 	gzipMagic         = "\x1f\x8b"
 	zipMagic          = "PK\x03\x04"
+	emptyZipMagic     = "PK\x05\x06"
 	compoundFileMagic = "\xd0\xcf\x11\xe0"
 )
 
-// Open starts reading a table, whose form it tells from the first bytes. It does not close r.
+// Open starts reading a table, whose form it tells from the first bytes. A zip archive must hold
+// just one. It does not close r.
 func Open(r io.Reader, spelling settings.Spelling) (*Reader, error) {
-	t := &Reader{spelling: spelling, stored: storedBytes{from: r}}
-	if err := t.open(); err != nil {
-		t.failReading(0, err)
-		return nil, t.err
+	t, members, err := OpenAny(r, spelling)
+	switch len(members) {
+	case 0:
+		return t, err
+	case 1:
+		return members[0].Open()
 	}
-	return t, nil
+	return nil, FormatError(0, unpackArchive, "the zip archive holds %d files where one table is expected", len(members))
 }
 
-func (t *Reader) open() error {
+// OpenAny is Open, except that for a zip archive it returns the members in place of a reader.
+func OpenAny(r io.Reader, spelling settings.Spelling) (*Reader, []Member, error) {
+	t := &Reader{spelling: spelling, stored: storedBytes{from: r}}
+	members, err := t.open()
+	switch {
+	case err != nil:
+		t.failReading(0, err)
+		return nil, nil, t.err
+	case members != nil:
+		return nil, members, nil
+	}
+	return t, nil, nil
+}
+
+func (t *Reader) open() ([]Member, error) {
 	in := bufio.NewReaderSize(&t.stored, bufferSize)
 	if startsWith(in, gzipMagic) {
 		unpacked, err := gzip.NewReader(in)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		in = bufio.NewReaderSize(&unpackedBytes{from: unpacked, stored: &t.stored}, bufferSize)
 	}
+	return t.openUnpacked(in, nil)
+}
+
+func (t *Reader) openUnpacked(in *bufio.Reader, room *uint64) ([]Member, error) {
 	switch _, err := in.Peek(1); {
 	case errors.Is(err, io.EOF):
-		return FormatError(0, "Export or deliver the file again; even with nothing to report, it has a header.", "the file is empty")
+		return nil, FormatError(0, "Export or deliver the file again; even with nothing to report, it has a header.", "the file is empty")
 	case err != nil:
-		return err
+		return nil, err
 	case startsWith(in, compoundFileMagic):
-		return FormatError(0, "Save it as CSV, or as XLSX with no password.", "the file is an XLS or password-protected workbook")
-	case startsWith(in, zipMagic):
-		return t.openWorkbook(in)
+		return nil, FormatError(0, "Save it as CSV, or as XLSX with no password.", "the file is an XLS or password-protected workbook")
+	case startsWith(in, zipMagic), startsWith(in, emptyZipMagic):
+		return t.openZip(in, room)
 	}
-	return t.openText(in)
+	return nil, t.openText(in)
 }
 
 func startsWith(in *bufio.Reader, magic string) bool {

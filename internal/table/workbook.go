@@ -23,20 +23,12 @@ type workbookRows struct {
 	date1904 bool
 }
 
-func (t *Reader) openWorkbook(in io.Reader) (err error) {
+func (t *Reader) openWorkbook(packed []byte, archive *zip.Reader, unpackedLimit uint64) (err error) {
 	defer survive(&err)
-	packed, err := io.ReadAll(io.LimitReader(in, MaxWorkbookBytes+1))
-	if err != nil {
+	if err := checkParts(archive); err != nil {
 		return err
 	}
-	if len(packed) > MaxWorkbookBytes {
-		return FormatError(0, exportAsCSV, "the workbook is larger than the limit of %d MiB", MaxWorkbookBytes>>20)
-	}
-	unpackedLimit := min(MaxUnpackedWorkbookBytes, freelyUnpacked+MaxPackingRatio*int64(len(packed)))
-	if err := checkParts(packed, uint64(unpackedLimit)); err != nil {
-		return err
-	}
-	file, err := excelize.OpenReader(bytes.NewReader(packed), excelize.Options{RawCellValue: true, UnzipSizeLimit: unpackedLimit})
+	file, err := excelize.OpenReader(bytes.NewReader(packed), excelize.Options{RawCellValue: true, UnzipSizeLimit: int64(unpackedLimit)})
 	if err != nil {
 		return notWorkbook(err)
 	}
@@ -58,18 +50,7 @@ func (t *Reader) openWorkbook(in io.Reader) (err error) {
 }
 
 // checkParts reads the workbook's XML through once, because the library takes malformed XML for the end of a sheet.
-func checkParts(packed []byte, unpackedLimit uint64) error {
-	archive, err := zip.NewReader(bytes.NewReader(packed), int64(len(packed)))
-	if err != nil {
-		return notWorkbook(err)
-	}
-	left := unpackedLimit
-	for _, part := range archive.File {
-		if part.UncompressedSize64 > left {
-			return FormatError(0, exportAsCSV, "the workbook unpacks to more than its limit of %d MiB", unpackedLimit>>20)
-		}
-		left -= part.UncompressedSize64
-	}
+func checkParts(archive *zip.Reader) error {
 	for _, part := range archive.File {
 		if name := strings.ToLower(part.Name); strings.HasPrefix(name, "xl") && strings.HasSuffix(name, ".xml") {
 			if err := checkXML(part); err != nil {
@@ -106,8 +87,7 @@ func checkXML(part *zip.File) error {
 }
 
 func notWorkbook(cause error) error {
-	return FormatError(0, "If it is an archive, unpack it. Otherwise export it again as CSV or XLSX.",
-		"the file is a zip archive that cannot be opened as an XLSX workbook (%v)", cause)
+	return FormatError(0, "Export it again as CSV or XLSX.", "the file cannot be opened as an XLSX workbook (%v)", cause)
 }
 
 // survive turns a panic of the library, which some damaged workbooks cause, into an error.

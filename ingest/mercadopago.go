@@ -1,0 +1,57 @@
+package ingest
+
+import (
+	"github.com/paidonce/paidonce/internal/record"
+	"github.com/paidonce/paidonce/internal/settings"
+	"github.com/paidonce/paidonce/internal/table"
+)
+
+var mercadoPago = provider{
+	format: settings.MercadoPago,
+	order:  "Order Mercado Pago's \"Account money\" report (settlement_report), with its column names in English.",
+	reports: []report{{
+		name:      "Mercado Pago released money",
+		unfit:     "it shows a payment only once its money is released",
+		recognise: func(h table.Header) bool { return h.Has("RECORD_TYPE", "NET_CREDIT_AMOUNT") },
+	}, {
+		name:      "Mercado Pago account money",
+		recognise: func(h table.Header) bool { return h.Has("SOURCE_ID", "TRANSACTION_TYPE") },
+		read:      mercadoPagoMoney.read,
+	}},
+}
+
+// mercadoPagoMoney takes the fee from the net, since taxes are withheld beside FEE_AMOUNT.
+var mercadoPagoMoney = layout{
+	Description: settings.Description{
+		Columns: parts{
+			settings.PartID: {"SOURCE_ID"}, settings.PartPaymentID: {"SOURCE_ID"}, settings.PartType: {"TRANSACTION_TYPE"},
+			settings.PartTime: {"SETTLEMENT_DATE", "TRANSACTION_DATE"}, settings.PartCurrency: {"SETTLEMENT_CURRENCY", "TRANSACTION_CURRENCY"},
+			settings.PartGross: {"TRANSACTION_AMOUNT"}, settings.PartNet: {"SETTLEMENT_NET_AMOUNT"},
+		},
+		Types: words{
+			record.Charge:             {"SETTLEMENT"},
+			record.Refund:             {"REFUND"},
+			record.Chargeback:         {"CHARGEBACK", "DISPUTE"},
+			record.ChargebackReversal: {"CHARGEBACK", "DISPUTE"},
+			record.Deposit:            {"WITHDRAWAL", "WITHDRAWAL_CANCEL", "PAYOUT", "PAYOUTS"},
+			// A settlement that takes money out is the merchant's own purchase.
+			record.Adjustment: {"SETTLEMENT", "CASHBACK", "*_SHIPPING"},
+		},
+	},
+	refs:   []string{"EXTERNAL_REFERENCE"},
+	refine: refineMercadoPago,
+}
+
+var errConverted = &table.Flaw{
+	Reason: "is not the settlement currency, and the report has no converted gross",
+	Remedy: "Describe the report under `format: custom`, with the net as its gross.",
+}
+
+func refineMercadoPago(f *file, h table.Header) func(*record.Line) {
+	paidIn := h.Column("TRANSACTION_CURRENCY")
+	return func(line *record.Line) {
+		if !f.table.IsEmpty(paidIn) && f.table.Currency(paidIn) != line.Gross.Currency {
+			f.table.Reject(paidIn, errConverted)
+		}
+	}
+}

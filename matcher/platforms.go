@@ -1,0 +1,95 @@
+package matcher
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/paidonce/paidonce/internal/record"
+	"github.com/paidonce/paidonce/internal/result"
+	"github.com/paidonce/paidonce/internal/settings"
+)
+
+// transferDelay is how soon after a destination charge Stripe passes its money on.
+const transferDelay = 5 * time.Minute
+
+// acceptAutomaticTransfers finds the transfers that Stripe makes by itself: one for each charge, at
+// once, and for no more than it brought. Books that record a payment's transfers are held to all of them.
+func (j *judge) acceptAutomaticTransfers() {
+	for i := range j.Lines {
+		if j.Lines[i].Kind == record.Payout && j.Lines[i].ParentIDs[0] != "" {
+			if !slices.ContainsFunc(j.attempts, func(a attempt) bool { return a.kind == record.Payout }) {
+				j.pairTransfers()
+			}
+			return
+		}
+	}
+}
+
+func (j *judge) pairTransfers() {
+	var charges []*line
+	for i := range j.Lines {
+		if l := &j.lines[i]; l.Kind == record.Charge && l.account != nil && l.account.Format == settings.Stripe {
+			charges = append(charges, l)
+		}
+	}
+	candidates, passedOn := newRelatives(charges), map[*line]bool{}
+	for i := range j.Lines {
+		transfer := &j.lines[i]
+		if transfer.Kind != record.Payout {
+			continue
+		}
+		for _, charge := range candidates.of(transfer) {
+			fits := transfer.Gross.Currency == charge.Gross.Currency && transfer.Gross.Amount.Abs().Cmp(charge.Gross.Amount) <= 0
+			if fits && !passedOn[charge] && kinshipOf(transfer, charge) != unrelated && transfer.at.Sub(charge.at).Abs() <= transferDelay {
+				transfer.of, transfer.counted, passedOn[charge] = charge, true, true
+				break
+			}
+		}
+	}
+}
+
+// orderedPayouts is linesOf for the payouts that somebody asked for.
+func (j *judge) orderedPayouts(list []*line) []*line {
+	return slices.DeleteFunc(j.linesOf(record.Payout, list), func(l *line) bool { return l.of != nil })
+}
+
+// shareWalletAttempts tells each PayPal account that a gateway's attempts may be for it.
+func (h *horizon) shareWalletAttempts() {
+	for _, gateway := range h.accounts {
+		if wallet := h.account(gateway.PayPalAccount); wallet != nil {
+			wallet.Attempts = wallet.Attempts.Join(gateway.Attempts)
+		}
+	}
+}
+
+// redirectWalletAttempts moves the PayPal payments that Braintree took to the account where their
+// money arrives. PayPal does not know Braintree's ids, so there they pair by amount within the payment.
+func (j *judge) redirectWalletAttempts() {
+	var wallet map[lineKey]bool
+	for i := range j.notices {
+		if n := &j.notices[i]; n.Kind == record.WalletNotice {
+			wallet = put(wallet, lineKey{n.Account, n.OwnID}, true)
+		}
+	}
+	for i := range j.attempts {
+		a := &j.attempts[i]
+		if a.account == nil || a.account.Format != settings.Braintree {
+			continue
+		}
+		own, parent := lineKey{a.Account, a.PSPRef}, lineKey{a.Account, a.PSPParentRef}
+		if !wallet[own] && !wallet[parent] && !strings.HasPrefix(strings.ToLower(a.Method), "paypal") {
+			continue
+		}
+		if a.PSPRef != "" {
+			wallet = put(wallet, own, true)
+		}
+		if a.account = j.account(a.account.PayPalAccount); a.account == nil {
+			a.outcome = result.OutOfScope
+			continue
+		}
+		moved := *a.Attempt
+		moved.Account, moved.PSPRef, moved.PSPParentRef = a.account.Name, "", ""
+		a.Attempt = &moved
+	}
+}
