@@ -67,7 +67,7 @@ func (f *file) read(ctx context.Context, from storage.File) error {
 		return err
 	}
 	defer func() { _ = content.Close() }()
-	parseErr := f.parse(content)
+	parseErr := f.parseAny(content)
 	digest, err := content.Finish()
 	if err != nil {
 		return err
@@ -79,7 +79,7 @@ func (f *file) read(ctx context.Context, from storage.File) error {
 // discard drops all that was read from a file that cannot be used.
 func (f *file) discard(cause error) {
 	f.lines, f.identities, f.failure = record.Set{}, nil, cause
-	f.source.Periods, f.source.Batches = nil, nil
+	f.source.Periods, f.source.Batches, f.source.Statements = nil, nil, nil
 	f.source.Problems = []record.Problem{problemOf(cause)}
 }
 
