@@ -58,8 +58,12 @@ type Night struct {
 	News map[string]result.News
 
 	conclusion *conclusion
+	in         *Input
 	history    *History
 }
+
+// Given returns what Resume was given.
+func (n *Night) Given() (*Input, *History) { return n.in, n.history }
 
 // Resume matches new records against the history. The result is that of Match on all the records.
 func Resume(in *Input, history *History) (*Night, error) {
@@ -84,7 +88,7 @@ func Resume(in *Input, history *History) (*Night, error) {
 		return nil, ErrBasisChanged
 	}
 	c := conclude(l, carried)
-	n := &Night{Result: c.result(), Examined: c.surveyed.Payments - carried.Payments, conclusion: c, history: history}
+	n := &Night{Result: c.result(), Examined: c.surveyed.Payments - carried.Payments, conclusion: c, in: in, history: history}
 	n.Memory = Memory{AsOf: in.AsOf, BooksThrough: in.BooksThrough, Coverage: h.coverage, Surveyed: c.surveyed, Basis: h.basis()}
 	for id := range h.sources {
 		n.Memory.LastSource = max(n.Memory.LastSource, id)
@@ -162,7 +166,7 @@ func (s *surveyor) noteForHistory(p uint32) {
 	if s.judge.provisional {
 		s.provisional = append(s.provisional, p)
 	}
-	incomplete := slices.ContainsFunc(s.attempts, func(a attempt) bool { return a.intent == nil }) ||
+	incomplete := s.derived > 0 || slices.ContainsFunc(s.attempts, func(a attempt) bool { return a.intent == nil }) ||
 		slices.ContainsFunc(s.lines, func(l line) bool { return l.Kind.OfPayment() && l.attempt == nil && l.of == nil })
 	if incomplete {
 		s.incomplete = append(s.incomplete, p)
@@ -181,7 +185,7 @@ func (n *Night) gatherNews() {
 	n.News = map[string]result.News{}
 	for _, p := range c.gather(func(s *surveyor) []uint32 { return s.watched }) {
 		j.open(c.links, p)
-		arrived := j.evidenceFrom(n.history.FirstNewSource, func(*item) bool { return false })
+		arrived := j.evidenceFrom(n.history.FirstNewSource, n.history.Memory.AsOf, func(*item) bool { return false })
 		waiting := map[recordName]result.Reason{}
 		for _, w := range j.waits {
 			waiting[recordName{w.Input, w.ID}] = w.Reason

@@ -55,7 +55,7 @@ CREATE TABLE paidonce.record (
     packed   bytea NOT NULL
 );
 CREATE INDEX record_by_payment ON paidonce.record (payment);
-CREATE INDEX record_by_date ON paidonce.record USING brin (first_at, last_at);
+CREATE INDEX record_by_date ON paidonce.record USING brin (first_at, last_at, run_id);
 CREATE TRIGGER append_only BEFORE UPDATE OF run_id, first_at, last_at, packed OR DELETE OR TRUNCATE ON paidonce.record
     EXECUTE FUNCTION paidonce.refuse_change();
 

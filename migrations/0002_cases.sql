@@ -58,7 +58,7 @@ CREATE TABLE paidonce.case_event (
     number      bigint NOT NULL,
     revision    integer NOT NULL,
     id          text NOT NULL,
-    event       text NOT NULL CHECK (event IN ('new', 'reopened', 'changed', 'cleared', 'merged', 'accepted', 'assigned', 'noted')),
+    event       text NOT NULL CHECK (event IN ('new', 'reopened', 'changed', 'cleared', 'merged', 'accepted', 'assigned', 'noted', 'proposed', 'rejected')),
     -- The run that made it or, for a person's, the last to have finished.
     run_id      bigint NOT NULL,
     as_of       timestamptz NOT NULL,

@@ -15,18 +15,21 @@ import (
 
 // jsonResult is followed by the findings.
 type jsonResult struct {
-	AsOf         record.Time      `json:"as_of"`
-	Verdict      result.Verdict   `json:"verdict"`
-	Run          *jsonRun         `json:"run,omitempty"`
-	NotJudged    notJudged        `json:"not_judged"`
-	Waivers      []string         `json:"waivers"`
-	Complete     bool             `json:"complete"`
-	Timezone     string           `json:"timezone"`
-	Version      string           `json:"version"`
-	Payments     int              `json:"payments"`
-	Accounts     []jsonAccount    `json:"accounts"`
-	AtStake      []jsonStake      `json:"at_stake"`
-	Waiting      []jsonWaiting    `json:"waiting"`
+	AsOf      record.Time       `json:"as_of"`
+	Verdict   result.Verdict    `json:"verdict"`
+	Diagnosis *result.Diagnosis `json:"diagnosis,omitempty"`
+	Run       *jsonRun          `json:"run,omitempty"`
+	Digest    string            `json:"digest,omitempty"`
+	NotJudged notJudged         `json:"not_judged"`
+	Waivers   []string          `json:"waivers"`
+	Complete  bool              `json:"complete"`
+	Timezone  string            `json:"timezone"`
+	Version   string            `json:"version"`
+	Payments  int               `json:"payments"`
+	Accounts  []jsonAccount     `json:"accounts"`
+	AtStake   []jsonStake       `json:"at_stake"`
+	Waiting   []jsonWaiting     `json:"waiting"`
+	jsonInvestigation
 	Totals       []jsonControl    `json:"totals"`
 	Health       []result.Health  `json:"idempotency_health"`
 	Sources      []jsonSource     `json:"sources"`
@@ -161,14 +164,14 @@ func JSON(w io.Writer, r *result.Result) error {
 
 func resultJSON(r *result.Result) jsonResult {
 	return jsonResult{
-		AsOf: r.AsOf, Verdict: r.Verdict, Run: runJSON(r), NotJudged: notJudgedIn(r),
+		AsOf: r.AsOf, Verdict: r.Verdict, Diagnosis: r.Diagnosis, Run: runJSON(r), Digest: r.Digest, NotJudged: notJudgedIn(r),
 		Waivers:  each(inputFaults(r, result.Accepted), func(f *result.Finding) string { return f.ID }),
 		Complete: r.Complete, Timezone: zoneOf(r).String(), Version: r.Version, Payments: r.Payments,
 		Accounts: each(r.Accounts, func(a result.Account) jsonAccount { return jsonAccount{a, neverNull(a.Gaps)} }),
-		AtStake:  stakesJSON(r),
-		Waiting:  each(waitTotalsOf(r), func(t *waitTotal) jsonWaiting { return waitingJSON(t, zoneOf(r)) }),
-		Totals:   each(controlsOf(r), controlJSON),
-		Health:   neverNull(r.Health), Sources: each(r.Sources, sourceJSON),
+		AtStake:  stakesJSON(r), jsonInvestigation: investigationJSON(r),
+		Waiting: each(waitTotalsOf(r), func(t *waitTotal) jsonWaiting { return waitingJSON(t, zoneOf(r)) }),
+		Totals:  each(controlsOf(r), controlJSON),
+		Health:  neverNull(r.Health), Sources: each(r.Sources, sourceJSON),
 		ChecksNotRun: neverNull(r.NotRun), Settings: neverNull(r.Settings),
 	}
 }

@@ -99,6 +99,9 @@ func (s *summary) drawVerdict() (row int) {
 			sheet.Text(text).With(pale).With(sheet.Look{Wrap: true}).Across(summaryColumns-labelColumns))
 		row++
 	}
+	if d := s.r.Diagnosis; d != nil {
+		warn(sheet.Text(diagnosisLabel), diagnosisLine(d))
+	}
 	if !allAgree(s.controls) {
 		s.Put(row, 0, sheet.Text(controlsDisagree).With(sheet.AlarmLook).Across(summaryColumns))
 		row++
@@ -159,4 +162,7 @@ func (s *summary) drawFoot(row int) {
 		sheet.Text(strings.TrimSpace(program(s.r))).With(sheet.NoteLook).With(sheet.Look{Align: sheet.Right}).Across(4),
 	}
 	s.Put(row, 0, links...)
+	if s.r.Digest != "" {
+		s.Put(row+1, 0, sheet.Text("Digest, for paidonce verify: "+s.r.Digest).With(sheet.NoteLook).Across(16))
+	}
 }

@@ -83,6 +83,11 @@ func body(notice result.Notice) (lines []string) {
 	if notice.RunID != 0 {
 		add("This was run %d.", notice.RunID)
 	}
+	if notice.Digest != "" && notice.Failure != "" {
+		add("Digest of the last run that finished: %s", notice.Digest)
+	} else if notice.Digest != "" {
+		add("Digest, for paidonce verify: %s", notice.Digest)
+	}
 	return lines
 }
 

@@ -53,6 +53,14 @@ Nothing in a case's history can be changed or removed.`,
 			Use: "accept ID... --reason TEXT", Short: "Accept cases as they stand, until their facts change",
 			Example: `  paidonce cases accept 7K2M9QX4TB3D --reason "The customer meant to order twice"`,
 		}),
+		c.actCommand(cases.Approve, "reason", "the `TEXT` that says what was checked", &cobra.Command{
+			Use: "approve ID... --reason TEXT", Short: "Agree to an acceptance that someone else proposed",
+			Example: `  paidonce cases approve 7K2M9QX4TB3D --reason "Agreed to ticket 4411" --by controller-1`,
+		}),
+		c.actCommand(result.ChangeRejected, "reason", "the `TEXT` that says why", &cobra.Command{
+			Use: "reject ID... --reason TEXT", Short: "Turn down an acceptance that awaits approval",
+			Example: `  paidonce cases reject 7K2M9QX4TB3D --reason "Refund it instead" --by controller-1`,
+		}),
 		c.actCommand(result.ChangeReopened, "reason", "the `TEXT` that says why", &cobra.Command{
 			Use: "reopen ID... --reason TEXT", Short: "Take back the acceptance of cases",
 			Example: `  paidonce cases reopen 7K2M9QX4TB3D --reason "The customer has complained" --by analyst-2`,
@@ -71,6 +79,7 @@ func (c *casesCommands) withHistory(ctx context.Context, use func(*store.Store) 
 	if err != nil {
 		return nil, err
 	}
+	history.ApproveAbove = s.ApproveAbove
 	return s.Zone, errors.Join(use(history), history.Close())
 }
 
@@ -78,13 +87,16 @@ func (c *casesCommands) registerBy(command *cobra.Command) {
 	command.Flags().StringVar(&c.by, "by", "", "record this `NAME` as who did it (default: $PAIDONCE_USER, else the operating-system user)")
 }
 
-func (c *casesCommands) person() cases.Person {
+func (c *casesCommands) person() cases.Person { return personNamed(c.by) }
+
+// personNamed falls back on the environment if no name is given.
+func personNamed(name string) cases.Person {
 	// A container may run under a number that has no name.
 	account := "uid " + strconv.Itoa(os.Getuid())
 	if current, err := user.LookupId(strconv.Itoa(os.Getuid())); err == nil {
 		account = current.Username
 	}
-	return cases.Person{Name: cmp.Or(strings.TrimSpace(c.by), strings.TrimSpace(os.Getenv("PAIDONCE_USER")), account), OSUser: account}
+	return cases.Person{Name: cmp.Or(strings.TrimSpace(name), strings.TrimSpace(os.Getenv("PAIDONCE_USER")), account), OSUser: account}
 }
 
 func canonicalIDs(typed []string) []string {
@@ -136,6 +148,9 @@ func (c *casesCommands) printOutcomes(outcomes []cases.Outcome) error {
 			what = append(what, "REFUSED: "+o.Refusal)
 		}
 		fmt.Fprintln(c.stdout, reports.Printable(label+"  "+cmp.Or(strings.Join(what, "; "), "already done")))
+		if o.AwaitsApproval {
+			fmt.Fprintf(c.stdout, "  It stays open until a second person runs: paidonce cases approve %s --reason TEXT\n", o.ID)
+		}
 	}
 	return nil
 }

@@ -46,6 +46,7 @@ func (c *casesCommands) listCommand() *cobra.Command {
 	flags.StringArrayVar(&filter.Owners, "owner", nil, "only those of this `NAME`")
 	flags.BoolVar(&unowned, "unowned", false, "only those with no owner")
 	flags.StringArrayVar(&filter.Refs, "ref", nil, "only those that concern this `ID`: an order, intent, attempt, key, charge or journal")
+	flags.BoolVar(&filter.AwaitingApproval, "awaiting-approval", false, "only those whose acceptance awaits a second person")
 	flags.IntVar(&filter.MinAgeDays, "min-age", 0, "only those at least `DAYS` old")
 	return command
 }

@@ -18,9 +18,11 @@ type reportOptions struct {
 	asOf   string
 	out    string
 	failOn result.Severity
+	bundle bundlePath
 }
 
 func (o *reportOptions) register(command *cobra.Command) {
+	o.bundle.register(command)
 	flags := command.Flags()
 	flags.StringVar(&o.asOf, "as-of", "", "leave records after `TIME` for later: RFC 3339, or a date for the end of that day (default: as_of, or now)")
 	flags.StringVar(&o.out, "out", "", "write the report into `DIR` (default: a new dated folder under reports)")
@@ -50,6 +52,10 @@ func (a *app) summarise(r *result.Result, workbook string, o *reportOptions) err
 		return err
 	}
 	fmt.Fprintf(a.stdout, "\nWorkbook: %s\n", reports.Printable(workbook))
+	if r.Digest != "" {
+		fmt.Fprintf(a.stdout, "Digest:   %s\n", r.Digest)
+	}
+	a.printBundle(o.bundle)
 	switch {
 	case r.Verdict == result.Incomplete:
 		return exitIncomplete

@@ -79,7 +79,11 @@ func (a *app) run(ctx context.Context, o *runOptions) (err error) {
 	bar := a.progress()
 	defer bar.clear()
 	options := pipeline.RunOptions{AsOf: asOf, Out: o.out, Full: o.full, Rebuild: o.rebuild, Without: o.without}
-	r, workbook, err := pipeline.New(s, programVersion(), bar).Run(ctx, history, options, schedules.NewNotifier(s.Notify, s.Zone).Send)
+	p := pipeline.New(s, programVersion(), bar)
+	r, workbook, err := p.Run(ctx, history, options, schedules.NewNotifier(s.Notify, s.Zone).Send)
+	if r != nil {
+		err = errors.Join(err, o.bundle.writeAfterRun(ctx, p, history, r.Run.ID))
+	}
 	bar.clear()
 	if refusal, ok := errors.AsType[pipeline.Refusal](err); ok {
 		return usageError{refusal}

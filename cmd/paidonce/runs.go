@@ -31,6 +31,7 @@ func (a *app) runsCommand() *cobra.Command {
 	}
 	command.Flags().UintVar(&o.last, "last", 0, "list only the latest `N` runs")
 	command.Flags().BoolVar(&o.json, "json", false, "print JSON")
+	command.AddCommand(a.runsBundleCommand())
 	return command
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/paidonce/paidonce/internal/money"
 	"github.com/paidonce/paidonce/internal/record"
 	"github.com/paidonce/paidonce/internal/result"
+	"github.com/paidonce/paidonce/internal/settings"
 )
 
 // Case is one problem, kept from run to run. Its State is never new: Shown derives that.
@@ -34,6 +35,8 @@ type Case struct {
 	Digest int64
 	// Finding is nil where only the fields above were loaded.
 	Finding *result.Finding
+	// Proposal is the acceptance that awaits approval. It is loaded only for people's acts.
+	Proposal *Event
 }
 
 // Shown returns the case as people see it after a run with the given as-of time.
@@ -81,6 +84,8 @@ type Journal struct {
 	Run  int64
 	AsOf record.Time
 	Person
+	// Limits all apply, so that the strictest counts.
+	Limits []settings.Limits
 	Events []Event
 }
 

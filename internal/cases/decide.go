@@ -1,6 +1,7 @@
 package cases
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -16,7 +17,7 @@ const (
 	longestNote  = 4000
 )
 
-// Act is one thing that a person does to a case: assign, note, accept or reopen.
+// Act is one thing that a person does to a case: assign, note, accept, approve, reject or reopen.
 type Act struct {
 	Change result.Change `json:"event"`
 	// Text is the owner, the note or the reason.
@@ -62,6 +63,8 @@ func (a Act) moot(c *Case) bool {
 		return c.State == result.CaseAccepted
 	case result.ChangeReopened:
 		return c.State.Status() == result.Open
+	case result.ChangeProposed:
+		return c.Proposal != nil
 	}
 	return false
 }
@@ -76,13 +79,14 @@ func (a Act) allowed(c *Case) error {
 	return a.Check()
 }
 
-// Do applies an act to a case, and reports whether that changed anything.
-func (j *Journal) Do(c *Case, a Act) (changed bool, err error) {
-	if err := a.allowed(c); err != nil || a.moot(c) {
-		return false, err
+// Do applies an act to a case, and reports what it came to and whether that changed anything.
+func (j *Journal) Do(c *Case, a Act) (done Act, changed bool, err error) {
+	done, err = j.route(c, a)
+	if err = cmp.Or(a.allowed(c), err); err != nil || done.moot(c) {
+		return done, false, err
 	}
-	j.apply(c, a)
-	return true, nil
+	j.apply(c, done)
+	return done, true, nil
 }
 
 func (j *Journal) apply(c *Case, a Act) {
@@ -92,6 +96,14 @@ func (j *Journal) apply(c *Case, a Act) {
 	case result.ChangeAccepted:
 		c.State, c.AcceptedFacts = result.CaseAccepted, c.Facts
 		c.Note, c.Why, c.DecidedAfter = a.Text, "Accepted by "+j.Name+": "+a.Text, j.Run
+		if p := c.Proposal; p != nil {
+			c.Note, c.Why = p.Text, "Accepted by "+p.Name+" and approved by "+j.Name+": "+p.Text
+		}
+		c.Proposal = nil
+	case result.ChangeProposed:
+		c.Note, c.Proposal = j.Name+" proposed accepting it, subject to approval: "+a.Text, &Event{Person: j.Person, Text: a.Text}
+	case result.ChangeRejected:
+		c.Note, c.Proposal = j.Name+" turned down accepting it: "+a.Text, nil
 	case result.ChangeReopened:
 		c.State, c.AcceptedFacts = result.CaseReopened, ""
 		c.Note, c.Why, c.DecidedAfter = a.Text, "Reopened by "+j.Name+": "+a.Text, j.Run
@@ -128,4 +140,6 @@ type Outcome struct {
 	// Done is empty if the case already was as asked, or if the row was refused.
 	Done    []Act  `json:"done"`
 	Refusal string `json:"refusal,omitempty"`
+	// AwaitsApproval says that the case stays open until a second person agrees.
+	AwaitsApproval bool `json:"awaits_approval,omitempty"`
 }

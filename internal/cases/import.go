@@ -19,7 +19,7 @@ func (j *Journal) Import(rows []Row, known []*Case, history map[int64][]Event) [
 	outcomes := make([]Outcome, len(rows))
 	for i, row := range rows {
 		c, done := named[row.ID], []Act{}
-		acts, err := row.pending(c, history, j.Person)
+		acts, err := row.pending(c, history, j)
 		if err = cmp.Or(err, row.agreesWith(copies[row.Stamp])); err == nil {
 			for _, act := range acts {
 				j.apply(c, act)
@@ -28,7 +28,7 @@ func (j *Journal) Import(rows []Row, known []*Case, history map[int64][]Event) [
 				history[c.Number], done = append(history[c.Number], *event), append(done, act)
 			}
 		}
-		if outcomes[i] = (Outcome{ID: row.ID, Place: row.Place, Done: done}); err != nil {
+		if outcomes[i] = (Outcome{ID: row.ID, Place: row.Place, Done: done, AwaitsApproval: c != nil && c.Proposal != nil}); err != nil {
 			outcomes[i].Refusal = err.Error()
 		}
 	}
@@ -45,7 +45,7 @@ func (r *Row) agreesWith(copies []Row) error {
 }
 
 // pending returns the acts of a row that are still to be done, or why they may not be.
-func (r *Row) pending(c *Case, history map[int64][]Event, by Person) ([]Act, error) {
+func (r *Row) pending(c *Case, history map[int64][]Event, j *Journal) ([]Act, error) {
 	stamp, ok := result.ParseStamp(r.Stamp)
 	switch {
 	case !ok || stamp.ID != result.Mark(r.ID):
@@ -67,9 +67,12 @@ func (r *Row) pending(c *Case, history map[int64][]Event, by Person) ([]Act, err
 		if r.imported(act, since) {
 			continue
 		}
+		if act, err = j.route(c, act); err != nil {
+			return nil, err
+		}
 		if act.moot(c) {
 			// The decision stands already, but its reason is still worth keeping.
-			if act.Change == result.ChangeAssigned || act.Text == c.Note {
+			if act.Change == result.ChangeAssigned || act.Text == c.Note || c.Proposal != nil && act.Text == c.Proposal.Text {
 				continue
 			}
 			act.Change = result.ChangeNoted
@@ -80,19 +83,22 @@ func (r *Row) pending(c *Case, history map[int64][]Event, by Person) ([]Act, err
 		pending = append(pending, act)
 	}
 	for _, act := range pending {
-		if err := cmp.Or(r.overtaken(since, by), act.allowed(c)); err != nil {
+		if err := cmp.Or(r.overtaken(since, j.Person), act.allowed(c)); err != nil {
 			return nil, err
 		}
 	}
 	return pending, nil
 }
 
+// typedAs gives the decision in a workbook from which an event may have come.
+var typedAs = map[result.Change]result.Change{result.ChangeProposed: result.ChangeAccepted, result.ChangeRejected: result.ChangeReopened}
+
 // imported reports whether an earlier import of the row did this, whatever others have done since.
 func (r *Row) imported(act Act, since []Event) bool {
 	for _, e := range slices.Backward(since) {
 		switch {
 		case e.Stamp != r.Stamp:
-		case e.Text == act.Text && (e.Change == act.Change || act.Change == result.ChangeNoted):
+		case e.Text == act.Text && (e.Change == act.Change || typedAs[e.Change] == act.Change || act.Change == result.ChangeNoted):
 			return true
 		case e.Change == result.ChangeAssigned && act.Change == result.ChangeAssigned:
 			return false

@@ -120,6 +120,7 @@ func (n *night) run(ctx context.Context) (r *result.Result, err error) {
 	if err != nil {
 		return nil, err
 	}
+	n.diagnose(matched.Result)
 	n.progress.Stage("Storing")
 	return matched.Result, n.commit(ctx, matched)
 }
@@ -178,7 +179,7 @@ func (n *night) commit(ctx context.Context, matched *matcher.Night) error {
 	n.about.Examined, n.about.LastSweep = n.about.Examined+matched.Examined, n.state.Books.LastSweep
 	r.Version, r.Run, n.state.Memory = n.Version, &n.about, matched.Memory
 	state, err := json.Marshal(&n.state)
-	if err = errors.Join(err, n.UpdateCases(ctx, r, matched.News)); err != nil {
+	if err = errors.Join(err, n.gatherEvidence(matched), n.UpdateCases(ctx, r, matched.News)); err != nil {
 		return err
 	}
 	matcher.FindIncidents(r)

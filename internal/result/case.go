@@ -49,6 +49,9 @@ const (
 	ChangeAccepted Change = "accepted"
 	ChangeAssigned Change = "assigned"
 	ChangeNoted    Change = "noted"
+	// ChangeProposed is an acceptance that awaits a second person, and ChangeRejected turns it down.
+	ChangeProposed Change = "proposed"
+	ChangeRejected Change = "rejected"
 )
 
 // Case is what the stored history adds to a finding.

@@ -26,6 +26,8 @@ type Result struct {
 	// Complete says that the inputs were declared to be all there is.
 	Complete bool
 	Verdict  Verdict
+	// Diagnosis is nil unless one mistake in the settings would explain most findings.
+	Diagnosis *Diagnosis
 	// Findings are in the order of ByUrgency, cleared and accepted ones included.
 	Findings []*Finding
 	// Incidents group open findings, the gravest first.
@@ -52,6 +54,8 @@ type Result struct {
 	Version  string
 	// Run is nil unless the result comes from the stored history.
 	Run *Run
+	// Digest is that of the seal over the rest and its inputs. A check has one only with a bundle.
+	Digest string `json:"-"`
 }
 
 // Account says what is known about one provider account.

@@ -55,6 +55,8 @@ type Notice struct {
 	Urgent []string `json:"urgent,omitempty"`
 	// Report is where the workbook is.
 	Report string `json:"report,omitempty"`
+	// Digest is the head of the hash chain: the run's own seal or, after a failure, the latest before it.
+	Digest string `json:"digest,omitempty"`
 }
 
 // Standing is how the nightly job is doing, for health checks and metrics.

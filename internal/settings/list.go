@@ -45,6 +45,7 @@ func (s *Settings) List() []result.Setting {
 		l.bank(&s.Banks[i])
 	}
 	l.books(&s.Books)
+	l.limits(s.ApproveAbove)
 	for _, name := range slices.Sorted(maps.Keys(s.Ledger.Clearing)) {
 		l.add("ledger.clearing."+name, s.Ledger.Clearing[name])
 	}

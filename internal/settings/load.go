@@ -84,12 +84,13 @@ type fileYAML struct {
 		Region   scalar `yaml:"region"`
 		Timeout  scalar `yaml:"timeout"`
 	} `yaml:"s3"`
-	Accounts map[string]accountYAML `yaml:"accounts"`
-	Books    booksYAML              `yaml:"books"`
-	Ledger   ledgerYAML             `yaml:"ledger"`
-	Balances []balanceYAML          `yaml:"balances"`
-	Banks    map[string]bankYAML    `yaml:"banks"`
-	Fees     map[string][]priceYAML `yaml:"fees"`
+	Accounts     map[string]accountYAML `yaml:"accounts"`
+	Books        booksYAML              `yaml:"books"`
+	Ledger       ledgerYAML             `yaml:"ledger"`
+	ApproveAbove map[string]scalar      `yaml:"approve_above"`
+	Balances     []balanceYAML          `yaml:"balances"`
+	Banks        map[string]bankYAML    `yaml:"banks"`
+	Fees         map[string][]priceYAML `yaml:"fees"`
 }
 
 func (r *reader) settings(f *fileYAML) *Settings {
@@ -114,6 +115,7 @@ func (r *reader) settings(f *fileYAML) *Settings {
 	}
 	r.connectWallets(s.Accounts, f.Accounts)
 	s.Books = r.books(&f.Books, s.Zone)
+	s.ApproveAbove = r.limits(f.ApproveAbove)
 	s.Ledger = r.ledger(&f.Ledger, s)
 	s.Balances = r.givenBalances(f.Balances, s)
 	s.Banks = r.banks(f.Banks, s)

@@ -35,6 +35,8 @@ type Settings struct {
 	Banks  []Account
 	Books  Books
 	Ledger Ledger
+	// ApproveAbove says which cases need a second person to accept them.
+	ApproveAbove Limits
 	// Balances bear only on period reports.
 	Balances []GivenBalance
 }

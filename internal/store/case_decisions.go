@@ -27,7 +27,7 @@ func noSuchCase(id string) error {
 }
 
 // decide lets change work on the named cases while no one else can, and stores what it puts in the journal.
-func (s *Store) decide(ctx context.Context, by cases.Person, ids []string, change func(pgx.Tx, *cases.Journal, []*cases.Case) error) error {
+func (s *Store) decide(ctx context.Context, by cases.Person, ids []string, change func(*cases.Journal, []*cases.Case, histories) error) error {
 	return pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) (err error) {
 		if err := lockCases(ctx, tx); err != nil {
 			return err
@@ -40,20 +40,31 @@ func (s *Store) decide(ctx context.Context, by cases.Person, ids []string, chang
 		if err != nil {
 			return err
 		}
-		if err := change(tx, journal, named); err != nil {
+		if journal.Limits, err = s.limitsInForce(ctx, tx, journal.Run); err != nil {
+			return err
+		}
+		history, err := loadHistories(ctx, tx, named)
+		if err != nil {
+			return err
+		}
+		if err := change(journal, named, history); err != nil {
 			return err
 		}
 		changed := map[int64]bool{}
 		for i := range journal.Events {
 			changed[journal.Events[i].Number] = true
 		}
-		return saveCases(ctx, tx, slices.DeleteFunc(named, func(c *cases.Case) bool { return !changed[c.Number] }), journal.Events)
+		err = saveCases(ctx, tx, slices.DeleteFunc(named, func(c *cases.Case) bool { return !changed[c.Number] }), journal.Events)
+		if err != nil || len(changed) == 0 {
+			return err
+		}
+		return sealDecisions(ctx, tx)
 	})
 }
 
 // ActOnCases does one thing to every case named by id or alias or, if any refuses it, to none.
 func (s *Store) ActOnCases(ctx context.Context, by cases.Person, ids []string, act cases.Act) (outcomes []cases.Outcome, err error) {
-	err = s.decide(ctx, by, ids, func(_ pgx.Tx, journal *cases.Journal, named []*cases.Case) error {
+	err = s.decide(ctx, by, ids, func(journal *cases.Journal, named []*cases.Case, _ histories) error {
 		index, seen := cases.Index(named), map[*cases.Case]bool{}
 		var refusals []error
 		for _, id := range ids {
@@ -66,11 +77,12 @@ func (s *Store) ActOnCases(ctx context.Context, by cases.Person, ids []string, a
 			}
 			seen[c] = true
 			outcome := cases.Outcome{ID: c.ID, Done: []cases.Act{}}
-			if changed, err := journal.Do(c, act); err != nil {
+			if done, changed, err := journal.Do(c, act); err != nil {
 				refusals = append(refusals, fmt.Errorf("case %s: %w", c.ID, err))
 			} else if changed {
-				outcome.Done = append(outcome.Done, act)
+				outcome.Done = append(outcome.Done, done)
 			}
+			outcome.AwaitsApproval = c.Proposal != nil
 			outcomes = append(outcomes, outcome)
 		}
 		if len(refusals) > 0 {
@@ -87,20 +99,11 @@ func (s *Store) ImportCases(ctx context.Context, by cases.Person, rows []cases.R
 	for i := range rows {
 		ids[i] = rows[i].ID
 	}
-	err = s.decide(ctx, by, ids, func(tx pgx.Tx, journal *cases.Journal, named []*cases.Case) error {
-		numbers := make([]int64, len(named))
-		for i, c := range named {
-			numbers[i] = c.Number
-		}
-		events, err := selectEvents(ctx, tx, `number = ANY ($1)`, numbers)
-		history := map[int64][]cases.Event{}
-		for _, e := range events {
-			history[e.Number] = append(history[e.Number], e)
-		}
+	err = s.decide(ctx, by, ids, func(journal *cases.Journal, named []*cases.Case, history histories) error {
 		if outcomes = journal.Import(rows, named, history); dryRun {
 			journal.Events = nil
 		}
-		return err
+		return nil
 	})
 	return outcomes, err
 }

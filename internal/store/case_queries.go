@@ -20,6 +20,8 @@ type CaseFilter struct {
 	// Refs are ids of a payment's records, or of a case.
 	Refs       []string
 	MinAgeDays int
+	// AwaitingApproval picks only cases whose acceptance someone has proposed.
+	AwaitingApproval bool
 }
 
 // CaseFile is a case with everything that has happened to it, and to those that were merged into it.
@@ -54,6 +56,10 @@ func (s *Store) ListCases(ctx context.Context, filter *CaseFilter) (findings []*
 			  AND age_days >= $8::bigint)`,
 			storableAll(filter.States), storableAll(filter.Accounts), storableAll(filter.Rules), storableAll(filter.Causes),
 			storableAll(filter.Severities), storableAll(filter.Owners), storableAll(filter.Refs), filter.MinAgeDays)
+		if err == nil && filter.AwaitingApproval {
+			_, err = loadHistories(ctx, tx, picked)
+			picked = slices.DeleteFunc(picked, func(c *cases.Case) bool { return c.Proposal == nil })
+		}
 		if err == nil {
 			err = loadFindings(ctx, tx, picked)
 		}

@@ -76,10 +76,17 @@ func (c Courier) Report(ctx context.Context, runID int64) (workbook string, err 
 // Result returns the result of a pending report.
 func (c Courier) Result(ctx context.Context, runID int64) (*result.Result, error) {
 	var encoded []byte
-	if err := c.store.pool.QueryRow(ctx, `SELECT result FROM paidonce.pending_report WHERE run_id = $1`, runID).Scan(&encoded); err != nil {
+	var digest string
+	err := c.store.pool.QueryRow(ctx, `SELECT result, digest FROM paidonce.pending_report JOIN paidonce.chain USING (run_id) WHERE run_id = $1 AND kind = 'run'`, runID).
+		Scan(&encoded, &digest)
+	if err != nil {
 		return nil, err
 	}
-	return decodeResult(encoded)
+	r, err := decodeResult(encoded)
+	if err == nil {
+		r.Digest = digest
+	}
+	return r, err
 }
 
 // Published notes where a run's workbook is.
@@ -99,7 +106,8 @@ type Letter struct {
 // Letters lists the unsent ones for some channels, oldest first.
 func (c Courier) Letters(ctx context.Context, channels []settings.Channel) ([]Letter, error) {
 	rows, _ := c.store.pool.Query(ctx, `
-		SELECT channel, notice || jsonb_build_object('report', report)
+		SELECT channel, notice || jsonb_build_object('report', report, 'digest', (
+			SELECT digest FROM paidonce.chain WHERE kind = 'run' AND chain.run_id <= run.id ORDER BY chain.run_id DESC LIMIT 1))
 		FROM paidonce.outbox JOIN paidonce.run ON id = run_id
 		WHERE sent_at IS NULL AND channel = ANY ($1::text[]) ORDER BY run_id, channel`, channels)
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[Letter])

@@ -35,6 +35,8 @@ type Night struct {
 	ID    int64
 	AsOf  record.Time
 	Cases CaseWatch
+	// Evidence is set by the caller, before Commit.
+	Evidence Evidence
 
 	store *Store
 	start Start
@@ -46,7 +48,7 @@ var ErrTickDone = errors.New("that firing of the schedule has been dealt with")
 // Begin waits for its turn and registers a run. The caller ends it with Commit or Fail.
 // If only reading the history fails, Begin returns the error and records the run as failed.
 func (s *Store) Begin(ctx context.Context, start Start) (*Night, error) {
-	tx, err := s.pool.Begin(ctx)
+	tx, err := s.pool.BeginTx(ctx, pgx.TxOptions{IsoLevel: pgx.ReadCommitted})
 	if err != nil {
 		return nil, err
 	}
@@ -165,6 +167,9 @@ func (n *Night) Commit(ctx context.Context, r *result.Result, notice result.Noti
 	batch.Queue(`INSERT INTO paidonce.pending_report (run_id, result) VALUES ($1, $2)`, n.ID, encoded)
 	batch.Queue(`INSERT INTO paidonce.outbox (run_id, channel, notice) SELECT $1, unnest($2::text[]), $3::jsonb -> 'notice'`, n.ID, n.start.Channels, about)
 	if err := n.tx.SendBatch(ctx, &batch).Close(); err != nil {
+		return err
+	}
+	if err := n.seal(ctx, r, encoded); err != nil {
 		return err
 	}
 	return n.tx.Commit(ctx)

@@ -26,6 +26,8 @@ type Store struct {
 	pool *pgxpool.Pool
 	// server is nil unless the database is the private one.
 	server *postgres.Server
+	// ApproveAbove applies to people's decisions, beside the limits that the last run had.
+	ApproveAbove settings.Limits
 }
 
 // ErrNoHistory says that no run has been made yet.

@@ -1,0 +1,159 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/paidonce/paidonce/internal/pipeline"
+	"github.com/paidonce/paidonce/internal/seal"
+	"github.com/paidonce/paidonce/internal/store"
+	"github.com/paidonce/paidonce/reports"
+	"github.com/spf13/cobra"
+)
+
+type verifyOptions struct {
+	digest        digestFlag
+	history, json bool
+}
+
+// digestFlag refuses an empty value, so that a script with an unset variable cannot skip the comparison.
+type digestFlag struct{ seal.Digest }
+
+func (d *digestFlag) String() string { return string(d.Digest) }
+func (d *digestFlag) Type() string   { return "digest" }
+
+func (d *digestFlag) Set(text string) (err error) {
+	d.Digest, err = seal.ParseDigest(text)
+	return err
+}
+
+func (a *app) verifyCommand() *cobra.Command {
+	var o verifyOptions
+	command := &cobra.Command{
+		Use:   "verify {FILE | --history}",
+		Short: "Re-perform a report from its bundle, or check the stored history",
+		Long: `verify FILE needs no database, network or settings. It checks a bundle's hashes,
+reads the providers' files again, does the reconciliation again, and compares the
+result and the workbook with what was reported. It says what it took on trust.
+
+verify --history compares the stored history with its hash chain, and finds rows
+that were edited, deleted or added.
+
+A forger can rebuild a bundle or a chain that agrees with itself, so give --digest
+from a notification or a sign-off. The exit status is 0 if verified, and else 1.`,
+		Example: `  paidonce verify september.zip --digest DIGEST
+  paidonce verify --history --digest DIGEST`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			if o.history == (len(args) == 1) {
+				return usagef("name a bundle, or give --history.")
+			} else if o.history {
+				return a.verifyHistory(command.Context(), &o)
+			}
+			return a.verifyBundle(command.Context(), args[0], &o)
+		},
+	}
+	command.Flags().Var(&o.digest, "digest", "the `DIGEST` from a notification or a sign-off")
+	command.Flags().BoolVar(&o.history, "history", false, "check the stored history, not a bundle")
+	command.Flags().BoolVar(&o.json, "json", false, "print JSON")
+	return command
+}
+
+func (a *app) verifyBundle(ctx context.Context, path string, o *verifyOptions) error {
+	bar := a.progress()
+	v, err := pipeline.Verify(ctx, path, o.digest.Digest, programVersion(), bar)
+	if bar.clear(); err != nil {
+		return err
+	}
+	if o.json {
+		return conclude(v.Verified, printJSON(a.stdout, v))
+	}
+	headline := "NOT VERIFIED: the bundle is not intact."
+	switch {
+	case v.Verified:
+		headline = "VERIFIED: the bundle is intact, and was re-performed with the same result."
+	case v.Intact && v.Reperformed:
+		headline = "NOT VERIFIED: the bundle agrees with itself, but does not have the digest that was given."
+	case v.Intact && len(v.Done) == 0 && v.NeedsVersion != "":
+		headline = "NOT VERIFIED: the bundle is intact, but was not re-performed."
+	case v.Intact:
+		headline = "NOT VERIFIED: the bundle's hashes agree, but re-performing it does not give what was reported."
+	}
+	fmt.Fprintln(a.stdout, headline)
+	if v.Digest != "" {
+		anchor := ""
+		if v.DigestMatches != nil && *v.DigestMatches {
+			anchor = " (covered by the digest given)"
+		}
+		fmt.Fprintf(a.stdout, "  Report: %s\n  Digest: %s%s\n", reports.Printable(v.Report), v.Digest, anchor)
+	}
+	if v.NeedsVersion != "" {
+		fmt.Fprintf(a.stdout, "  %s\n", reports.Printable(v.NeedsVersion))
+	}
+	printSentences(a.stdout, "What differs", v.Differences)
+	printSentences(a.stdout, "Done again", v.Done)
+	printSentences(a.stdout, "Sign-offs", v.SignOffs)
+	if len(v.Differences) == 0 {
+		printSentences(a.stdout, "Taken on trust", v.OnTrust)
+	}
+	return conclude(v.Verified, nil)
+}
+
+func (a *app) verifyHistory(ctx context.Context, o *verifyOptions) error {
+	var h *pipeline.HistoryVerification
+	err := a.withPipeline(ctx, func(p *pipeline.Pipeline, history *store.Store) (err error) {
+		h, err = p.VerifyHistory(ctx, history, o.digest.Digest)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if o.json {
+		return conclude(h.Verified, printJSON(a.stdout, h))
+	}
+	if h.Verified {
+		fmt.Fprintln(a.stdout, "VERIFIED: the stored history is as its hash chain says.")
+	} else {
+		fmt.Fprintln(a.stdout, "NOT VERIFIED: the stored history is not as it was sealed.")
+	}
+	fmt.Fprintf(a.stdout, "  Links: %d (runs %d, decisions %d, periods %d, sign-offs %d)\n  Head:  %s\n", h.LastLink,
+		h.Links[seal.OfRun], h.Links[seal.OfDecisions], h.Links[seal.OfPeriod], h.Links[seal.OfSignOff], h.Head)
+	printSentences(a.stdout, "What differs", h.Differences)
+	printSentences(a.stdout, "Sign-offs", h.SignOffs)
+	if h.Verified {
+		printSentences(a.stdout, "Taken on trust", trustedInHistory(h))
+	}
+	return conclude(h.Verified, nil)
+}
+
+func trustedInHistory(h *pipeline.HistoryVerification) []string {
+	trusted := []string{"The names of those who decided and signed, which are as they were typed.", "Failed and missed runs since the last one that finished."}
+	switch {
+	case h.AnchoredThrough == 0:
+		trusted = append(trusted, "That the chain was not cut short or rewritten whole, as the database's owner could do. Give --digest from a notification or a sign-off.")
+	case h.AnchoredThrough < h.LastLink:
+		trusted = append(trusted, fmt.Sprintf("The links after link %d, which has the digest given. A later digest covers more.", h.AnchoredThrough))
+	}
+	return trusted
+}
+
+func conclude(verified bool, err error) error {
+	if err == nil && !verified {
+		return exitFailed
+	}
+	return err
+}
+
+func printSentences(w io.Writer, heading string, sentences []string) {
+	const most = 40
+	if len(sentences) > 0 {
+		fmt.Fprintf(w, "\n%s\n", heading)
+	}
+	for _, sentence := range sentences[:min(len(sentences), most)] {
+		fmt.Fprintf(w, "  - %s\n", reports.Printable(sentence))
+	}
+	if len(sentences) > most {
+		fmt.Fprintf(w, "  and %d more, which --json lists.\n", len(sentences)-most)
+	}
+}

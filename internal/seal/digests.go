@@ -1,0 +1,124 @@
+package seal
+
+import (
+	"bufio"
+	"cmp"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"hash"
+	"runtime"
+	"slices"
+	"strconv"
+	"sync"
+
+	"github.com/paidonce/paidonce/internal/record"
+	"github.com/paidonce/paidonce/internal/result"
+)
+
+// Stream digests what is written to it.
+type Stream struct {
+	*bufio.Writer
+	hash hash.Hash
+}
+
+// NewStream returns an empty stream. Writing to it cannot fail.
+func NewStream() Stream {
+	h := sha256.New()
+	return Stream{bufio.NewWriter(h), h}
+}
+
+// Values adds each value as its length in bytes, a colon, the bytes and a comma.
+func (s Stream) Values(values ...string) {
+	for _, value := range values {
+		b := append(strconv.AppendInt(s.AvailableBuffer(), int64(len(value)), 10), ':')
+		_, _ = s.Write(append(append(b, value...), ','))
+	}
+}
+
+// Digest covers all that was written so far.
+func (s Stream) Digest() Digest {
+	_ = s.Flush()
+	return Digest(hex.EncodeToString(s.hash.Sum(nil)))
+}
+
+// OfWaiting digests the waiting items, of which there can be too many for JSON.
+func OfWaiting(waiting []result.Wait) Digest {
+	s, number := NewStream(), func(n record.Time) string { return strconv.FormatInt(int64(n), 10) }
+	for i := range waiting {
+		w := &waiting[i]
+		s.Values(w.Account, w.Input.String(), w.ID, w.What, w.Order, w.Amount.Amount.String(), w.Amount.Currency.String(),
+			number(w.At), number(w.Due), string(w.Reason), w.Source, strconv.Itoa(int(w.Row)))
+	}
+	return s.Digest()
+}
+
+// fingerprint is the first half of a record's SHA-256.
+type fingerprint struct{ high, low uint64 }
+
+// OfRecords digests records whatever their order: it hashes their fingerprints, sorted.
+func OfRecords(blocks []record.Block) Digest {
+	// Sorting many small lists, by the fingerprints' first bits, is several times quicker than sorting one.
+	const prefixBits = 12
+	workers := runtime.GOMAXPROCS(0)
+	lists := make([][1 << prefixBits][]fingerprint, workers)
+	inParallel(workers, len(blocks), func(worker, block int) {
+		for packed := range blocks[block].Each {
+			sum := sha256.Sum256(packed)
+			f := fingerprint{binary.BigEndian.Uint64(sum[:]), binary.BigEndian.Uint64(sum[8:])}
+			list := &lists[worker][f.high>>(64-prefixBits)]
+			*list = append(*list, f)
+		}
+	})
+	inParallel(workers, 1<<prefixBits, func(_, prefix int) {
+		for other := 1; other < workers; other++ {
+			lists[0][prefix], lists[other][prefix] = append(lists[0][prefix], lists[other][prefix]...), nil
+		}
+		slices.SortFunc(lists[0][prefix], func(a, b fingerprint) int {
+			if a.high != b.high {
+				return cmp.Compare(a.high, b.high)
+			}
+			return cmp.Compare(a.low, b.low)
+		})
+	})
+	s := NewStream()
+	for _, list := range &lists[0] {
+		for _, f := range list {
+			_, _ = s.Write(binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(s.AvailableBuffer(), f.high), f.low))
+		}
+	}
+	return s.Digest()
+}
+
+func inParallel(workers, jobs int, do func(worker, job int)) {
+	var group sync.WaitGroup
+	for worker := range workers {
+		group.Go(func() {
+			for job := worker; job < jobs; job += workers {
+				do(worker, job)
+			}
+		})
+	}
+	group.Wait()
+}
+
+// EventColumns are those of a case's event that a seal covers, in order.
+var EventColumns = [...]string{
+	"sequence", "recorded_at", "id", "event", "person", "os_user", "text", "status", "rule", "cause", "amount", "currency",
+	"facts", "number", "revision", "run_id", "as_of", "stamp",
+}
+
+// Event is an event in a case's history, as text under EventColumns.
+type Event [len(EventColumns)]string
+
+// Value returns the text under a column.
+func (e *Event) Value(column string) string { return e[slices.Index(EventColumns[:], column)] }
+
+// OfEvents digests events in their order.
+func OfEvents(events []Event) Digest {
+	s := NewStream()
+	for i := range events {
+		s.Values(events[i][:]...)
+	}
+	return s.Digest()
+}
