@@ -1,13 +1,6 @@
 package ledger
 
-import (
-	"fmt"
-	"slices"
-	"strings"
-
-	"github.com/paidonce/paidonce/internal/record"
-	"github.com/paidonce/paidonce/internal/table"
-)
+import "github.com/paidonce/paidonce/internal/record"
 
 // column is one of the standard columns of the books.
 type column uint8
@@ -24,6 +17,8 @@ const (
 	state
 	result
 	amount
+	debit
+	credit
 	currency
 	orderRef
 	customerRef
@@ -46,7 +41,7 @@ const (
 var columnNames = [columnCount]string{
 	intentID: "intent_id", attemptID: "attempt_id", entryID: "entry_id", journalID: "journal_id",
 	account: "account", ledgerAccount: "ledger_account", operation: "operation", status: "status",
-	state: "state", result: "result", amount: "amount", currency: "currency",
+	state: "state", result: "result", amount: "amount", debit: "debit", credit: "credit", currency: "currency",
 	orderRef: "order_ref", customerRef: "customer_ref", idempotencyKey: "idempotency_key",
 	pspRef: "psp_ref", pspParentRef: "psp_parent_ref", merchantRef: "merchant_ref", method: "method",
 	requestHash: "request_hash", requestID: "request_id", sourceRef: "source_ref", eventID: "event_id",
@@ -77,46 +72,4 @@ var layouts = [...]layout{
 		required: []column{entryID, journalID, ledgerAccount, amount, currency, postedAt},
 		optional: []column{sourceRef, eventID},
 	},
-}
-
-func isRequired(input record.Input) bool { return input == record.Intents || input == record.Attempts }
-
-func (l layout) all() []column { return slices.Concat(l.required, l.optional) }
-
-// missing lists the required columns that are not among the names.
-func (l layout) missing(names []string) (missing []string) {
-	for _, c := range l.required {
-		if len(c.places(names)) == 0 {
-			missing = append(missing, c.String())
-		}
-	}
-	return missing
-}
-
-// present lists the optional columns that are among the names.
-func (l layout) present(names []string) (present []string) {
-	for _, c := range l.optional {
-		if len(c.places(names)) > 0 {
-			present = append(present, c.String())
-		}
-	}
-	return present
-}
-
-// places returns the positions of the names that stand for the column.
-func (c column) places(names []string) (places []int) {
-	key := table.Key(c.String())
-	for i, name := range names {
-		if table.Key(name) == key {
-			places = append(places, i)
-		}
-	}
-	return places
-}
-
-func missingColumns(missing []string, remedy string) error {
-	if len(missing) == 1 {
-		return fmt.Errorf("it lacks the column %s. %s", missing[0], remedy)
-	}
-	return fmt.Errorf("it lacks the columns %s. %s", strings.Join(missing, ", "), remedy)
 }

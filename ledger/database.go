@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -47,6 +48,7 @@ type Snapshot struct {
 // query is the SELECT of one input.
 type query struct {
 	source record.Source
+	schema *schema
 	fields []pgconn.FieldDescription
 	// rows counts what it has returned so far, so that no two rows of a snapshot have one number.
 	rows uint32
@@ -84,10 +86,8 @@ func readSnapshot(ctx context.Context, books *settings.Books, first record.Sourc
 
 // Open begins a snapshot of books in PostgreSQL, whose sources are numbered from first.
 func Open(ctx context.Context, books *settings.Books, first record.SourceID) (*Snapshot, error) {
-	for _, input := range record.BookInputs {
-		if _, given := books.Queries[input]; !given && len(books.Queries) > 0 && isRequired(input) {
-			return nil, unreadable(ctx, fmt.Errorf("books.queries has no query for %s. Add one, such as SELECT * FROM %[1]s.", input))
-		}
+	if _, given := books.Queries[record.Attempts]; !given && len(books.Queries) > 0 {
+		return nil, unreadable(ctx, errNoAttempts)
 	}
 	conn, err := connect(ctx, books.Postgres)
 	if err != nil {
@@ -128,7 +128,7 @@ func (s *Snapshot) begin(ctx context.Context, first record.SourceID) error {
 		return unreadable(ctx, err)
 	}
 	for _, input := range record.BookInputs {
-		q := &query{source: record.Source{
+		q := &query{schema: newSchema(s.books, input, len(s.queries) == 0), source: record.Source{
 			ID: first + record.SourceID(len(s.queries)), Input: input, Name: input.String(), Format: "PostgreSQL query", Through: record.Time(through),
 		}}
 		if found, err := s.prepare(limited, q); err != nil {
@@ -202,13 +202,13 @@ func (s *Snapshot) prepare(ctx context.Context, q *query) (found bool, err error
 	if len(s.books.Queries) > 0 {
 		q.source.SQL, found = s.books.Queries[input]
 	} else {
-		q.source.SQL, found, err = s.tableQuery(ctx, input)
+		q.source.SQL, found, err = s.tableQuery(ctx, q.schema)
 	}
 	if !found || err != nil {
 		return false, err
 	}
-	q.fields, err = s.describe(ctx, q.source.SQL, input)
-	q.source.Columns = layouts[input].present(namesOf(q.fields))
+	q.fields, err = s.describe(ctx, q.source.SQL, q.schema)
+	q.source.Columns = q.schema.present(namesOf(q.fields))
 	return true, err
 }
 
@@ -216,18 +216,18 @@ func (s *Snapshot) prepare(ctx context.Context, q *query) (found bool, err error
 func (s *Snapshot) read(ctx context.Context, q *query, where condition, sift func(*record.Block)) (record.Reading, error) {
 	limited, cancel := context.WithTimeout(ctx, s.timeout+networkAllowance)
 	defer cancel()
-	from, formats, err := newQueryRows(s, q.source.Input, q.fields)
+	from, formats, err := newQueryRows(s, q.schema, q.fields)
 	if err != nil {
 		return record.Reading{}, s.blame(ctx, q.source.Input, err)
 	}
 	from.row, from.result = q.rows, s.conn.ExecParams(limited, where.around(q.source.SQL), where.values, nil, nil, formats)
-	reading, err := convert(from, s.books, q.source, sift)
+	reading, err := newConverter(from, s.books, q.schema, namesOf(q.fields)).convert(q.source, sift)
 	q.rows = from.row
 	return reading, s.blame(ctx, q.source.Input, err)
 }
 
 // describe returns the columns of a query without running it, once it has all the required ones.
-func (s *Snapshot) describe(ctx context.Context, sql string, input record.Input) ([]pgconn.FieldDescription, error) {
+func (s *Snapshot) describe(ctx context.Context, sql string, schema *schema) ([]pgconn.FieldDescription, error) {
 	statement, err := s.conn.Prepare(ctx, "", sql, nil)
 	if err != nil {
 		return nil, s.explain(err)
@@ -235,36 +235,39 @@ func (s *Snapshot) describe(ctx context.Context, sql string, input record.Input)
 	if len(statement.ParamOIDs) > 0 {
 		return nil, errParameters
 	}
-	if missing := layouts[input].missing(namesOf(statement.Fields)); len(missing) > 0 {
-		return nil, missingColumns(missing, "Give your own columns these names with AS, in books.queries or in a view.")
+	if names := namesOf(statement.Fields); len(schema.missing(names)) > 0 {
+		return nil, schema.lacks(names, "give columns these names with AS")
 	}
 	return statement.Fields, nil
 }
 
 // tableQuery selects only the standard columns, so that the others need no grant and never leave the server.
-func (s *Snapshot) tableQuery(ctx context.Context, input record.Input) (sql string, found bool, err error) {
+func (s *Snapshot) tableQuery(ctx context.Context, schema *schema) (sql string, found bool, err error) {
+	input := schema.input
 	lookUp := s.conn.ExecParams(ctx, "SELECT WHERE to_regclass($1) IS NOT NULL", [][]byte{[]byte(input.String())}, nil, nil, nil).Read()
 	switch {
 	case lookUp.Err != nil:
 		return "", false, s.explain(lookUp.Err)
-	case lookUp.CommandTag.RowsAffected() == 0 && isRequired(input):
+	case lookUp.CommandTag.RowsAffected() == 0 && input == record.Attempts:
 		return "", false, errNoTable
 	case lookUp.CommandTag.RowsAffected() == 0:
 		return "", false, nil
 	}
-	fields, err := s.describe(ctx, "SELECT * FROM "+input.String(), input)
+	fields, err := s.describe(ctx, "SELECT * FROM "+input.String(), schema)
 	if err != nil {
 		return "", false, err
 	}
 	var selected []string
 	names := namesOf(fields)
-	for _, c := range layouts[input].all() {
-		for _, place := range c.places(names) {
+	for _, c := range schema.read(names) {
+		for _, place := range schema.places(c, names) {
 			name := names[place]
 			if name != c.String() {
 				name = pgx.Identifier{name}.Sanitize()
 			}
-			selected = append(selected, name)
+			if !slices.Contains(selected, name) {
+				selected = append(selected, name)
+			}
 		}
 	}
 	return "SELECT " + strings.Join(selected, ", ") + " FROM " + input.String(), true, nil

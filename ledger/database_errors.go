@@ -33,6 +33,7 @@ var (
 		"Write postgres://user:password@host:5432/database, and percent-encode any punctuation in the password.")
 	errNoTable = errors.New("there is no table or view of that name on the user's search path. " +
 		"Create a view, grant USAGE on its schema, or give books.queries.")
+	errNoAttempts = errors.New("books.queries has no query for attempts. Add one, such as SELECT * FROM attempts.")
 	errParameters = errors.New("it has parameters such as $1. Write the values into the query.")
 )
 

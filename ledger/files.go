@@ -21,6 +21,8 @@ import (
 type File struct {
 	storage.File
 	Input record.Input
+	// Alone says that the books have no intents.
+	Alone bool
 }
 
 // Files lists the files that Read would read, in its order. There are none if the books are in PostgreSQL.
@@ -34,15 +36,20 @@ func Files(ctx context.Context, books *settings.Books, client *storage.Client) (
 	}
 	var files []File
 	for _, input := range record.BookInputs {
-		before := len(files)
 		for _, file := range listed {
 			if strings.HasPrefix(table.Key(file.Base()), table.Key(input.String())) {
-				files = append(files, File{file, input})
+				files = append(files, File{File: file, Input: input})
 			}
 		}
-		if len(files) == before && isRequired(input) {
-			return nil, unreadable(ctx, fmt.Errorf("%s: no file's name starts with %q. Add %[2]s.csv there, or correct books.files.", books.Files.Path, input))
-		}
+	}
+	if len(files) == 0 && len(listed) == 1 {
+		files = []File{{File: listed[0], Input: record.Attempts}}
+	}
+	if !slices.ContainsFunc(files, func(f File) bool { return f.Input == record.Attempts }) {
+		return nil, unreadable(ctx, fmt.Errorf(`%s: no file's name starts with "attempts". Add attempts.csv there, or correct books.files.`, books.Files.Path))
+	}
+	for i := range files {
+		files[i].Alone = files[0].Input != record.Intents
 	}
 	return files, nil
 }
@@ -64,7 +71,10 @@ func ReadFiles(ctx context.Context, books *settings.Books, files []File, first r
 			return err
 		})
 	}
-	return readings, unreadable(ctx, group.Wait())
+	if err := group.Wait(); err != nil {
+		return nil, unreadable(ctx, err)
+	}
+	return readings, nil
 }
 
 func readFile(ctx context.Context, books *settings.Books, file File, id record.SourceID) (record.Reading, error) {
@@ -73,7 +83,7 @@ func readFile(ctx context.Context, books *settings.Books, file File, id record.S
 		return record.Reading{}, err
 	}
 	defer func() { _ = content.Close() }()
-	reading, err := readTable(content, books, record.Source{ID: id, Input: file.Input, Name: file.Name, Format: "Books file"})
+	reading, err := readTable(content, books, newSchema(books, file.Input, file.Alone), record.Source{ID: id, Input: file.Input, Name: file.Name, Format: "Books file"})
 	if err != nil {
 		return record.Reading{}, fmt.Errorf("%s: %w", file.Name, err)
 	}
@@ -82,37 +92,36 @@ func readFile(ctx context.Context, books *settings.Books, file File, id record.S
 	return reading, err
 }
 
-func readTable(content *storage.Content, books *settings.Books, source record.Source) (record.Reading, error) {
+func readTable(content *storage.Content, books *settings.Books, schema *schema, source record.Source) (record.Reading, error) {
 	reader, err := table.Open(content, books.Spelling)
 	if err != nil {
 		return record.Reading{}, err
 	}
 	defer func() { _ = reader.Close() }()
-	layout := layouts[source.Input]
-	header, err := findHeader(reader, layout)
+	header, err := findHeader(reader, schema)
 	if err != nil {
 		return record.Reading{}, err
 	}
-	source.Columns = layout.present(header.Names)
+	source.Columns = schema.present(header.Names)
 	from := &fileRows{reader: reader}
-	for _, c := range layout.all() {
-		from.columns[c] = header.Column(c.String())
+	for _, c := range schema.read(header.Names) {
+		from.columns[c] = header.Column(schema.own[c])
 	}
-	return convert(from, books, source, nil)
+	return newConverter(from, books, schema, header.Names).convert(source, nil)
 }
 
 // findHeader explains a failure by the row that came nearest to being the header.
-func findHeader(reader *table.Reader, layout layout) (table.Header, error) {
-	fewest := layout.missing(nil)
+func findHeader(reader *table.Reader, schema *schema) (table.Header, error) {
+	var nearest []string
 	header, err := reader.FindHeader(func(h table.Header) bool {
-		missing := layout.missing(h.Names)
-		if len(missing) < len(fewest) {
-			fewest = missing
+		missing := schema.missing(h.Names)
+		if len(missing) < len(schema.missing(nearest)) {
+			nearest = slices.Clone(h.Names)
 		}
 		return len(missing) == 0
 	})
 	if errors.Is(err, table.ErrNoHeader) {
-		err = missingColumns(fewest, "Add or rename columns in the row of column names at the top.")
+		err = schema.lacks(nearest, "rename columns in the row of names at the top")
 	}
 	return header, err
 }
@@ -131,6 +140,8 @@ func (f *fileRows) time(c column) record.Time         { return f.reader.Time(f.c
 func (f *fileRows) reject(c column, flaw *table.Flaw) { f.reader.Reject(f.columns[c], flaw) }
 func (f *fileRows) err() error                        { return f.reader.Err() }
 
-func (f *fileRows) money() money.Money {
-	return f.reader.Money(f.columns[amount], f.columns[currency])
+func (f *fileRows) currency() money.Currency { return f.reader.Currency(f.columns[currency]) }
+
+func (f *fileRows) amount(c column, in money.Currency) money.Amount {
+	return f.reader.AmountIn(f.columns[c], in)
 }

@@ -35,3 +35,12 @@ func unreadable(ctx context.Context, err error) error {
 		return fmt.Errorf("the books cannot be read: %w", err)
 	}
 }
+
+// Reach reports whether a PostgreSQL server admits a connection. Its error never quotes the address.
+func Reach(ctx context.Context, address settings.Secret) error {
+	conn, err := connect(ctx, address)
+	if err != nil {
+		return err
+	}
+	return conn.Close(ctx)
+}

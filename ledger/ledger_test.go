@@ -220,9 +220,9 @@ func TestBadCellIsNamed(t *testing.T) {
 	const good = "at_1,in_1,stripe,sale,succeeded,1.00,USD,2026-09-01\n"
 	inEachHome(t, func(t *testing.T, h home) {
 		for _, c := range []struct{ from, to, want string }{
-			{"sale", "charge", `"operation": "charge" is not one of authorize, capture, sale, void, refund, payout. Translate`},
-			{"succeeded", "timeout", `"status": "timeout" is not one of succeeded, failed, pending, unknown.`},
-			{"succeeded", "canceled", `"status": "canceled" is not one of`},
+			{"sale", "charge", `operation has words with no meaning: "charge" (1 row`},
+			{"succeeded", "timeout", `Under books.words.status, map each to one of succeeded, failed, pending, unknown.`},
+			{"succeeded", "canceled", `status has words with no meaning: "canceled"`},
 			{"succeeded", "", `is empty, but the column is required`},
 			{"in_1", "NULL", `"intent_id": "NULL" is empty, but the column is required`},
 			{"1.00", "-1.00", `"amount": "-1.00" is negative`},

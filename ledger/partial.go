@@ -39,7 +39,7 @@ func (c *condition) bind(value, sqlType string) string {
 }
 
 func (q *query) field(c column) (field pgconn.FieldDescription, name string, found bool) {
-	places := c.places(namesOf(q.fields))
+	places := q.schema.places(c, namesOf(q.fields))
 	if len(places) == 0 {
 		return field, "", false
 	}
@@ -138,7 +138,7 @@ const mostRounds = 3
 
 var idColumns = [...][]column{
 	record.Intents:  {intentID, orderRef},
-	record.Attempts: {attemptID, intentID, pspRef, pspParentRef, merchantRef, idempotencyKey},
+	record.Attempts: {attemptID, intentID, pspRef, pspParentRef, merchantRef, idempotencyKey, orderRef},
 	record.Sendings: {attemptID, idempotencyKey},
 	record.Entries:  {journalID, sourceRef},
 }
@@ -214,7 +214,7 @@ func (l *search) take(packed []byte, only *record.Rows) {
 		l.learn(r.ID, r.OrderRef)
 	}
 	for _, r := range only.Attempts {
-		l.learn(r.ID, r.IntentID, r.Key, r.PSPRef, r.PSPParentRef, r.MerchantRef)
+		l.learn(r.ID, r.IntentID, r.Key, r.PSPRef, r.PSPParentRef, r.MerchantRef, r.OrderRef)
 	}
 	for _, r := range only.Entries {
 		l.learn(r.JournalID)

@@ -59,16 +59,13 @@ type queryRows struct {
 }
 
 // newQueryRows also returns the format in which to ask for each column of the result.
-func newQueryRows(s *Snapshot, input record.Input, described []pgconn.FieldDescription) (*queryRows, []int16, error) {
-	q := &queryRows{snapshot: s, key: layouts[input].required[0]}
+func newQueryRows(s *Snapshot, schema *schema, described []pgconn.FieldDescription) (*queryRows, []int16, error) {
+	q := &queryRows{snapshot: s, key: schema.required[0]}
 	formats, names := make([]int16, len(described)), namesOf(described)
-	for _, c := range layouts[input].all() {
-		places := c.places(names)
-		if len(places) == 0 {
-			continue
-		}
+	for _, c := range schema.read(names) {
+		places := schema.places(c, names)
 		if len(places) > 1 {
-			return nil, nil, fmt.Errorf("it has two columns named %s. Select only one of them.", c)
+			return nil, nil, fmt.Errorf("it has two columns named %s. Select only one of them.", schema.own[c])
 		}
 		form, err := formOf(c, described[places[0]].DataTypeOID)
 		if err != nil {
@@ -165,16 +162,20 @@ func (q *queryRows) time(c column) record.Time {
 	return record.TimeOf(time.Date(year, month, day, hour, minute, second, wall.Nanosecond(), spelling.Zone))
 }
 
-func (q *queryRows) money() money.Money {
-	mark := q.snapshot.books.DecimalMark
-	if q.fields[amount].form == numeral {
-		mark = '.'
-	}
-	value, err := table.ParseAmount(q.text(amount), mark)
-	q.check(amount, err)
+func (q *queryRows) currency() money.Currency {
 	code, err := table.ParseCurrency(q.text(currency))
 	q.check(currency, err)
-	return value.In(code)
+	return code
+}
+
+func (q *queryRows) amount(c column, _ money.Currency) money.Amount {
+	mark := q.snapshot.books.DecimalMark
+	if q.fields[c].form == numeral {
+		mark = '.'
+	}
+	value, err := table.ParseAmount(q.text(c), mark)
+	q.check(c, err)
+	return value
 }
 
 // check rejects a cell that could not be parsed.

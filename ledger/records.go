@@ -1,8 +1,7 @@
 package ledger
 
 import (
-	"fmt"
-	"strings"
+	"errors"
 
 	"github.com/paidonce/paidonce/internal/money"
 	"github.com/paidonce/paidonce/internal/record"
@@ -18,8 +17,9 @@ type rows interface {
 	text(column) string
 	id(column) string
 	time(column) record.Time
-	// money reads the columns amount and currency as they stand, whatever the units.
-	money() money.Money
+	currency() money.Currency
+	// amount reads a number as it stands, whatever the units.
+	amount(column, money.Currency) money.Amount
 	reject(column, *table.Flaw)
 	err() error
 }
@@ -40,21 +40,44 @@ var (
 // converter turns rows into records.
 type converter struct {
 	rows
-	books *settings.Books
-	set   record.Set
+	books           *settings.Books
+	set             record.Set
+	alone, twoSided bool
+	// constants holds the values of the columns that the source lacks.
+	constants     [columnCount]string
+	fixedCurrency money.Currency
+	translator
+}
+
+func newConverter(from rows, books *settings.Books, schema *schema, names []string) *converter {
+	c := &converter{rows: from, books: books, alone: schema.alone, twoSided: schema.twoSided(names)}
+	for _, col := range schema.all() {
+		if c.words[col] = books.Words[col.String()]; !schema.has(col, names) {
+			c.constants[col] = schema.constants[col]
+		}
+	}
+	c.fixedCurrency, _ = money.ParseCurrency(c.constants[currency]) // the settings have checked any that is given
+	return c
+}
+
+func (c *converter) text(col column) string {
+	if constant := c.constants[col]; constant != "" {
+		return constant
+	}
+	return c.rows.text(col)
 }
 
 // convert reads all the rows of a source, and adds their count to it. sift, if not nil, may remove
 // records from each block as soon as it is full, so that a long table need not fit in memory.
-func convert(from rows, books *settings.Books, source record.Source, sift func(*record.Block)) (record.Reading, error) {
-	c := &converter{rows: from, books: books, set: record.Set{Sift: sift}}
+func (c *converter) convert(source record.Source, sift func(*record.Block)) (record.Reading, error) {
+	c.set.Sift = sift
 	add := [...]func(record.Origin){
 		record.Intents: c.addIntent, record.Attempts: c.addAttempt, record.Sendings: c.addSending, record.Entries: c.addEntry,
 	}[source.Input]
 	for c.next() {
 		add(record.Origin{Source: source.ID, Row: c.number()})
 	}
-	if err := c.err(); err != nil {
+	if err := errors.Join(c.unknownWords(), c.err()); err != nil {
 		return record.Reading{}, err
 	}
 	c.set.Seal()
@@ -66,7 +89,7 @@ func (c *converter) addIntent(origin record.Origin) {
 	r := record.Intent{
 		Origin:      origin,
 		ID:          c.requiredID(intentID),
-		Amount:      c.amount(),
+		Amount:      c.money(amount),
 		At:          c.time(createdAt),
 		OrderRef:    optional(c.id(orderRef)),
 		CustomerRef: optional(c.id(customerRef)),
@@ -83,10 +106,10 @@ func (c *converter) addAttempt(origin record.Origin) {
 		Origin:       origin,
 		ID:           c.requiredID(attemptID),
 		IntentID:     c.requiredID(intentID),
-		Account:      c.requiredText(account),
+		Account:      c.translate(account, c.requiredText(account)),
 		Operation:    word(c, operation, c.requiredText(operation), operations),
 		Status:       word(c, status, c.requiredText(status), statuses),
-		Amount:       c.amount(),
+		Amount:       c.money(amount),
 		At:           c.time(createdAt),
 		Key:          optional(c.id(idempotencyKey)),
 		PSPRef:       optional(c.id(pspRef)),
@@ -94,9 +117,13 @@ func (c *converter) addAttempt(origin record.Origin) {
 		MerchantRef:  optional(c.id(merchantRef)),
 		Method:       optional(c.text(method)),
 	}
+	if c.alone {
+		r.Alone, r.OrderRef, r.CustomerRef = true, optional(c.id(orderRef)), optional(c.id(customerRef))
+		r.State = word(c, state, optional(c.text(state)), states)
+	}
 	if r.Amount.Amount.Sign() < 0 {
 		// Many systems keep money that goes out with a minus sign.
-		if r.Amount = r.Amount.Abs(); r.Operation != record.OpRefund && r.Operation != record.OpPayout {
+		if r.Amount = r.Amount.Abs(); r.Operation != 0 && r.Operation != record.OpRefund && r.Operation != record.OpPayout {
 			c.reject(amount, flawNegative)
 		}
 	}
@@ -125,7 +152,7 @@ func (c *converter) addEntry(origin record.Origin) {
 		ID:            c.requiredID(entryID),
 		JournalID:     c.requiredID(journalID),
 		LedgerAccount: c.requiredText(ledgerAccount),
-		Amount:        c.amount(),
+		Amount:        c.leg(),
 		At:            c.time(postedAt),
 		SourceRef:     optional(c.id(sourceRef)),
 		EventID:       optional(c.id(eventID)),
@@ -150,14 +177,37 @@ func (c *converter) required(col column, text string) string {
 	return text
 }
 
-// amount returns the row's money in major units.
-func (c *converter) amount() money.Money {
-	m := c.money()
-	if !c.books.MinorUnits {
+// leg returns an entry's money, debit positive.
+func (c *converter) leg() (m money.Money) {
+	if !c.twoSided {
+		m = c.money(amount)
+	} else {
+		hasDebit, hasCredit := optional(c.text(debit)) != "", optional(c.text(credit)) != ""
+		if hasDebit || !hasCredit {
+			m = c.money(debit)
+		}
+		if hasCredit {
+			credited := c.money(credit)
+			m = m.Amount.Sub(credited.Amount).In(credited.Currency)
+		}
+	}
+	if c.books.LedgerReversed {
+		return m.Neg()
+	}
+	return m
+}
+
+// money returns a column's amount in major units.
+func (c *converter) money(col column) money.Money {
+	m := money.Money{Currency: c.fixedCurrency}
+	if m.Currency.IsZero() {
+		m.Currency = c.currency()
+	}
+	if m.Amount = c.amount(col, m.Currency); !c.books.MinorUnits {
 		return m
 	}
 	if _, whole := m.Amount.Shift(money.Decimals); !whole {
-		c.reject(amount, flawFraction)
+		c.reject(col, flawFraction)
 	}
 	exponent, overridden := c.books.Exponents[m.Currency]
 	if !overridden {
@@ -165,28 +215,4 @@ func (c *converter) amount() money.Money {
 	}
 	m.Amount, _ = m.Amount.Shift(exponent) // a whole number loses no digit
 	return m
-}
-
-// word returns the allowed value that the text names, in any case, or the zero value for no text.
-func word[T fmt.Stringer](c *converter, col column, text string, allowed []T) (none T) {
-	if text == "" {
-		return none
-	}
-	if col == state && strings.EqualFold(text, "canceled") {
-		text = record.Cancelled.String()
-	}
-	for _, value := range allowed {
-		if name := value.String(); len(name) == len(text) && (name == text || strings.EqualFold(name, text)) {
-			return value
-		}
-	}
-	names := make([]string, len(allowed))
-	for i, value := range allowed {
-		names[i] = value.String()
-	}
-	c.reject(col, &table.Flaw{
-		Reason: "is not one of " + strings.Join(names, ", "),
-		Remedy: "Translate your own words to these in the export or the query.",
-	})
-	return none
 }

@@ -32,7 +32,7 @@ type fault struct {
 
 // raise notes a fault, unless its rule is off for the account.
 func (j *judge) raise(f fault, culprits ...*item) {
-	if a := culprits[0].account; a != nil && !a.Checks(f.rule) {
+	if a := culprits[0].account; a != nil && !a.Checks(f.rule) || j.beyondSnapshots(f.rule, a) {
 		culprits[0].setAside(result.OutOfScope)
 		return
 	}

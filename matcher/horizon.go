@@ -25,6 +25,8 @@ type horizon struct {
 	named        map[string]*account
 	chart        map[string]ledgerAccount
 	hasLedger    bool
+	tiesTotals   bool
+	hasPrices    bool
 	placeholders map[Placeholder]bool
 	booksThrough record.Time
 	snapshots    *snapshots
@@ -46,7 +48,7 @@ type account struct {
 	index        uint16
 	sources      []*record.Source
 	reach, since record.Time
-	posted       bool // whether it has a clearing account
+	posted       bool // whether each payment is posted to a clearing account
 	badFile      bool
 	gaps         []gap
 }
@@ -80,7 +82,8 @@ func newHorizon(in *Input) *horizon {
 	}
 	for i := range in.Settings.Accounts {
 		s := &in.Settings.Accounts[i]
-		a := &account{Account: s, AccountCoverage: h.coverage.of(s.Name), index: uint16(i), posted: in.Settings.Ledger.Clearing[s.Name] != ""}
+		a := &account{Account: s, AccountCoverage: h.coverage.of(s.Name), index: uint16(i), posted: in.Settings.Ledger.Clearing[s.Name] != "" && s.Summary == ""}
+		h.hasPrices = h.hasPrices || len(s.Prices) > 0
 		h.accounts, h.named[s.Name] = append(h.accounts, a), a
 	}
 	for i := range in.Sources {
@@ -91,7 +94,7 @@ func newHorizon(in *Input) *horizon {
 			a.sources = append(a.sources, source)
 		}
 	}
-	h.chart = chartOfAccounts(h)
+	h.chart, h.tiesTotals = chartOfAccounts(h), tiesTotals(in.Settings)
 	h.noteSnapshots(in.Blocks)
 	return h
 }

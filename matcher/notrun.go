@@ -33,6 +33,11 @@ func (h *horizon) notRun() (list []result.NotRun) {
 	for _, source := range h.sources {
 		present[source.Input], columns[source.Input] = true, append(columns[source.Input], source.Columns...)
 	}
+	if !present[record.Intents] && present[record.Attempts] {
+		add("Amounts owed (over_intent, under_intent)", "", "the books have no intents, so they are derived from the attempts")
+		present[record.Intents], columns[record.Intents] = true, columns[record.Attempts]
+	}
+	list = append(list, h.notRunOnSnapshots()...)
 	if !h.hasLedger {
 		add(ledgerChecks+" and unbalanced_journal", "", "the books have no ledger_entries")
 	}
@@ -51,7 +56,9 @@ func (h *horizon) notRun() (list []result.NotRun) {
 		add("Lookalike payments and refunds (lookalike)", "", "lookalike_window is 0")
 	}
 	for _, a := range h.accounts {
-		if h.hasLedger && !a.posted {
+		if h.hasLedger && a.Summary != "" {
+			add(ledgerChecks+" for each payment", a.Name, "it posts in summary (ledger.summary), so only the totals are tied out")
+		} else if h.hasLedger && !a.posted {
 			add(ledgerChecks, a.Name, "ledger.clearing does not name its ledger account")
 		}
 		if a.FromGross {
@@ -61,6 +68,5 @@ func (h *horizon) notRun() (list []result.NotRun) {
 			add(string(rule), a.Name, "turned off by rules_off")
 		}
 	}
-	add("Deposits against the bank", "", "no bank statements are read")
 	return list
 }

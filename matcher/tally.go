@@ -14,6 +14,8 @@ type tally struct {
 	rows         counters[result.RowClass, [result.Outcomes]result.Sum]
 	batches      counters[result.BatchClass, batchSum]
 	health       counters[result.HealthClass, result.Health]
+	fees         counters[FeeClass, FeeTally]
+	days         counters[DayClass, DayTally]
 	placeholders map[Placeholder]PlaceholderUse
 	payments     int
 }
@@ -63,6 +65,12 @@ func (t *tally) row(d direction, class result.RowClass, value money.Money, outco
 	class.Currency = value.Currency
 	sum := &t.rows.at(uint8(class.Input), class)[outcome]
 	*sum = sum.Add(result.Sum{Rows: int(d), Value: d.of(value.Amount)})
+}
+
+// move gives a row that was counted another outcome.
+func (t *tally) move(class result.RowClass, value money.Money, from, to result.Outcome) {
+	t.row(countOut, class, value, from)
+	t.row(countIn, class, value, to)
 }
 
 func attemptClass(r *record.Attempt, kind record.Kind) result.RowClass {
@@ -115,6 +123,12 @@ func (t *tally) count(j *judge, d direction) {
 		t.payments += int(d)
 	}
 	t.countHealth(j, d)
+	if j.hasPrices {
+		t.countFees(j, d)
+	}
+	if j.tiesTotals {
+		t.countDays(j, d)
+	}
 	for _, use := range j.blanked {
 		use.Rows = int(d)
 		t.placeholders = put(t.placeholders, use.Placeholder, t.placeholders[use.Placeholder].add(use))
@@ -141,6 +155,9 @@ func (t *tally) countAll(d direction, rows *record.Rows, outcome result.Outcome)
 }
 
 func (t *tally) batch(d direction, r *record.Line) {
+	if r.Kind.OfBank() {
+		return
+	}
 	class := result.BatchClass{Account: r.Account, Batch: r.Batch, Currency: r.Gross.Currency, Kind: r.Kind}
 	t.batches.at(uint8(r.Kind), class).add(batchSum{int(d), d.of(r.Gross.Amount), d.of(r.Fee)})
 }
@@ -154,6 +171,8 @@ type Totals struct {
 	result.Tallies
 	Payments     int              `json:"payments"`
 	Placeholders []PlaceholderUse `json:"placeholders,omitempty"`
+	Fees         []FeeTally       `json:"fees,omitempty"`
+	Days         []DayTally       `json:"days,omitempty"`
 }
 
 func (t *tally) add(o Totals) {
@@ -169,6 +188,13 @@ func (t *tally) add(o Totals) {
 	}
 	for _, h := range o.Health {
 		addHealth(t.health.at(0, h.HealthClass), h, countIn)
+	}
+	for _, fee := range o.Fees {
+		t.fees.at(0, fee.FeeClass).add(fee, countIn)
+	}
+	for _, day := range o.Days {
+		sum := t.days.at(0, day.DayClass)
+		*sum = DayTally{day.DayClass, sum.Add(day.Sum)}
 	}
 	for _, use := range o.Placeholders {
 		t.placeholders = put(t.placeholders, use.Placeholder, t.placeholders[use.Placeholder].add(use))
@@ -211,5 +237,18 @@ func (t *tally) totals() (o Totals) {
 		}
 	}
 	slices.SortFunc(o.Placeholders, func(a, b PlaceholderUse) int { return byPlaceholder(a.Placeholder, b.Placeholder) })
+	o.Fees = t.fees.sorted(byFeeClass, func(f FeeTally) bool { return f == FeeTally{FeeClass: f.FeeClass} })
+	o.Days = t.days.sorted(byDayClass, func(d DayTally) bool { return d.Sum == result.Sum{} })
 	return o
+}
+
+// sorted lists the counters that are not empty.
+func (c *counters[K, V]) sorted(order func(a, b V) int, empty func(V) bool) (list []V) {
+	for _, value := range c.all {
+		if !empty(*value) {
+			list = append(list, *value)
+		}
+	}
+	slices.SortFunc(list, order)
+	return list
 }

@@ -34,6 +34,7 @@ func Terminal(w io.Writer, r *result.Result) error {
 	var text strings.Builder
 	s := screen{tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)}
 	s.line(verdictWord(r) + ": " + verdictLine(r))
+	s.diagnosis(r)
 	if !allAgree(controlsOf(r)) {
 		s.line(controlsDisagree)
 	}
@@ -52,6 +53,7 @@ func Terminal(w io.Writer, r *result.Result) error {
 	s.reach(r)
 	s.families(r)
 	s.mostUrgent(r)
+	s.investigation(r)
 	if err := s.table.Flush(); err != nil {
 		return err
 	}

@@ -22,9 +22,8 @@ type delivery struct {
 }
 
 func (p *Pipeline) listDeliveries(ctx context.Context) (deliveries []delivery) {
-	for i := range p.Settings.Accounts {
-		account := &p.Settings.Accounts[i]
-		files, err := p.files.List(ctx, account.Files)
+	for _, account := range p.Settings.Senders() {
+		files, err := p.listFiles(ctx, account)
 		if err != nil {
 			deliveries = append(deliveries, delivery{account: account, refused: err})
 		}

@@ -134,8 +134,11 @@ func (n *night) readDatabase(ctx context.Context) (err error) {
 		}
 		n.booksThrough, scans = source.Through, append(scans, s)
 	}
-	lastAttempt := scans[record.Attempts].latest
-	if lastAttempt < books.LastAttempt && books.LastAttempt >= n.readFrom && !n.options.Full && scans[record.Attempts].before != nil {
+	attempts := scans[slices.IndexFunc(scans, func(s *scan) bool { return s.Source.Input == record.Attempts })]
+	lastAttempt := attempts.latest
+	lostAttempts := lastAttempt < books.LastAttempt && books.LastAttempt >= n.readFrom
+	olderReplica := n.booksThrough != 0 && n.booksThrough < books.Through
+	if (lostAttempts || olderReplica) && !n.options.Full && attempts.before != nil {
 		// The books have gone back in time, as a lagging replica's do. What is stored is better than they are.
 		n.snapshot.Close(ctx)
 		n.snapshot, n.booksThrough = nil, books.Through

@@ -113,8 +113,8 @@ func (s *shelf) withdrawMistakes(ctx context.Context) error {
 // withdrawOutdated sets aside what was read under other settings, and what belongs to no account any more.
 func (s *shelf) withdrawOutdated(ctx context.Context) error {
 	readings := map[string]string{}
-	for i := range s.Settings.Accounts {
-		readings[s.Settings.Accounts[i].Name] = s.Settings.Accounts[i].Reading()
+	for _, account := range s.Settings.Senders() {
+		readings[account.Name] = account.Reading()
 	}
 	for _, input := range record.BookInputs {
 		readings["\x00"+input.String()] = s.Settings.Books.Reading(input)
@@ -189,8 +189,7 @@ func (s *shelf) archived(ctx context.Context, account string) (files []ledger.Fi
 }
 
 func (s *shelf) newDeliveries(ctx context.Context) (deliveries []delivery, err error) {
-	for i := range s.Settings.Accounts {
-		account := &s.Settings.Accounts[i]
+	for _, account := range s.Settings.Senders() {
 		copies, err := s.archived(ctx, account.Name)
 		if err != nil {
 			return nil, err
@@ -231,6 +230,9 @@ func (s *shelf) newBooks(ctx context.Context) ([]ledger.File, error) {
 		return nil, err
 	}
 	listed, err := ledger.Files(ctx, &s.Settings.Books, s.files)
+	for i := range files {
+		files[i].Alone = len(listed) > 0 && listed[0].Alone
+	}
 	for _, file := range listed {
 		if s.isNew("", file.File) {
 			file.Keep = s.archive(ctx)

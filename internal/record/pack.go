@@ -78,14 +78,24 @@ func (u *unpacker) intent(r *Intent) {
 func (r *Attempt) Pack(b []byte) []byte {
 	b = packTexts(packHead(b, Attempts, r.Origin, r.At),
 		r.ID, r.IntentID, r.Account, r.Key, r.PSPRef, r.PSPParentRef, r.MerchantRef, r.Method)
-	return append(packMoney(b, r.Amount), byte(r.Operation), byte(r.Status))
+	if b = append(packMoney(b, r.Amount), byte(r.Operation)); !r.Alone {
+		return append(b, byte(r.Status))
+	}
+	return packTexts(append(b, byte(r.Status)|aloneBit, byte(r.State)), r.OrderRef, r.CustomerRef)
 }
+
+// aloneBit, in an attempt's status, says that the fields of its intent follow.
+const aloneBit = 0x40
 
 func (u *unpacker) attempt(r *Attempt) {
 	r.Origin, r.At = u.head()
 	u.texts(&r.ID, &r.IntentID, &r.Account, &r.Key, &r.PSPRef, &r.PSPParentRef, &r.MerchantRef, &r.Method)
 	u.money(&r.Amount)
 	r.Operation, r.Status = Operation(u.byte()), Status(u.byte())
+	if r.Alone, r.State, r.OrderRef, r.CustomerRef = r.Status&aloneBit != 0, Unstated, "", ""; r.Alone {
+		r.Status, r.State = r.Status&^aloneBit, State(u.byte())
+		u.texts(&r.OrderRef, &r.CustomerRef)
+	}
 }
 
 // Pack appends the record to b.

@@ -37,6 +37,10 @@ type Attempt struct {
 	Amount       money.Money // never negative
 	Operation    Operation
 	Status       Status
+	// Alone says that the books have no intents. Only then does an attempt carry the intent's fields below.
+	Alone                 bool
+	State                 State
+	OrderRef, CustomerRef string
 }
 
 // Sending is one sending of an idempotency key.

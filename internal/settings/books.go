@@ -27,6 +27,7 @@ type Books struct {
 	Exponents map[money.Currency]int
 	// Spelling always has a Zone: books.timezone, or else the top-level one.
 	Spelling
+	Mapping
 }
 
 type booksYAML struct {
@@ -38,6 +39,7 @@ type booksYAML struct {
 	Units            scalar            `yaml:"units"`
 	Exponents        map[string]scalar `yaml:"exponents"`
 	Spelling         spellingYAML      `yaml:",inline"`
+	Mapping          mappingYAML       `yaml:",inline"`
 }
 
 func (r *reader) books(f *booksYAML, zone *time.Location) Books {
@@ -48,6 +50,7 @@ func (r *reader) books(f *booksYAML, zone *time.Location) Books {
 		Window:           r.duration("window", f.Window, 3*day),
 		MinorUnits:       oneOf(r, "units", f.Units, "major", "minor") == "minor",
 		Spelling:         r.spelling(&f.Spelling, zone),
+		Mapping:          r.mapping(&f.Mapping),
 		Queries:          map[record.Input]string{},
 		Exponents:        map[money.Currency]int{},
 	}
@@ -56,10 +59,8 @@ func (r *reader) books(f *booksYAML, zone *time.Location) Books {
 	}
 	for _, name := range slices.Sorted(maps.Keys(f.Queries)) {
 		query := f.Queries[name]
-		var input record.Input
-		if input.UnmarshalText([]byte(name)) != nil || input == record.Lines {
-			r.fail(query, fmt.Sprintf("%q is not an input. Use intents, attempts, idempotency_keys or ledger_entries.", name))
-		} else if f.Postgres.text == "" {
+		input, known := r.input(name, query)
+		if known && f.Postgres.text == "" {
 			r.fail(query, "queries need books.postgres.")
 		}
 		b.Queries[input] = r.text(query)
@@ -89,4 +90,5 @@ func (l *listing) books(b *Books) {
 		l.add("books.exponents."+currency.String(), strconv.Itoa(b.Exponents[currency]))
 	}
 	l.spelling("books.", b.Spelling)
+	l.mapping(&b.Mapping)
 }

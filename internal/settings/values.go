@@ -134,9 +134,12 @@ func (r *reader) duration(name string, v scalar, fallback time.Duration) time.Du
 	return time.Duration(days)*day + d
 }
 
+// DefaultTimeout bounds one download or query.
+const DefaultTimeout = 10 * time.Minute
+
 func (r *reader) timeout(name string, v scalar) time.Duration {
 	faults := len(r.errs)
-	d := r.duration(name, v, 10*time.Minute)
+	d := r.duration(name, v, DefaultTimeout)
 	if d == 0 && len(r.errs) == faults {
 		r.fail(v, name+" must be more than 0.")
 	}

@@ -164,6 +164,11 @@ func ungroup(plain []byte, digits string, mark byte) (_ []byte, ok bool) {
 // Amount returns a cell that must hold a number.
 func (t *Reader) Amount(c Column) money.Amount { return t.amount(c, money.Currency{}) }
 
+// AmountIn is Amount where the currency is known, which helps to judge a number such as 1.234.
+func (t *Reader) AmountIn(c Column, currency money.Currency) money.Amount {
+	return t.amount(c, currency)
+}
+
 // OptionalAmount is Amount for a cell in which blank means zero.
 func (t *Reader) OptionalAmount(c Column) money.Amount {
 	if t.IsEmpty(c) {

@@ -1,0 +1,61 @@
+package main
+
+import (
+	"context"
+	"slices"
+
+	"github.com/paidonce/paidonce/internal/doctor"
+	"github.com/paidonce/paidonce/internal/pipeline"
+	"github.com/paidonce/paidonce/reports"
+	"github.com/spf13/cobra"
+)
+
+func (a *app) doctorCommand() *cobra.Command {
+	var o reportOptions
+	var asJSON bool
+	command := &cobra.Command{
+		Use:   "doctor",
+		Short: "Test the settings against the real sources",
+		Long: `doctor reads the latest provider files and the books of that time. It tests access
+and each query, and then the mapping: ids, references, units, the ledger's sign,
+time zones and how long charges take to settle. It writes nothing.
+
+It exits with 0 if it has no complaint, and with 1 if it has any.`,
+		Example: `  paidonce doctor
+  paidonce doctor --json`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error { return a.doctor(command.Context(), &o, asJSON) },
+	}
+	command.Flags().StringVar(&o.asOf, "as-of", "", "ignore records after `TIME` (default: as_of, or now)")
+	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return command
+}
+
+func (a *app) doctor(ctx context.Context, o *reportOptions, asJSON bool) error {
+	s, err := a.loadSettings()
+	if err != nil {
+		return err
+	}
+	asOf, err := o.asOfTime(s)
+	if err != nil {
+		return err
+	}
+	bar := a.progress()
+	observations, err := pipeline.New(s, programVersion(), bar).Doctor(ctx, asOf)
+	if bar.clear(); err != nil {
+		return err
+	}
+	well := !slices.ContainsFunc(observations, func(o doctor.Observation) bool { return o.Outcome == doctor.Problem })
+	if asJSON {
+		err = printJSON(a.stdout, struct {
+			OK    bool                 `json:"ok"`
+			Tests []doctor.Observation `json:"tests"`
+		}{well, observations})
+	} else {
+		err = reports.Observations(a.stdout, observations)
+	}
+	if err == nil && !well {
+		return exitFailed
+	}
+	return err
+}

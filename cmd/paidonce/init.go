@@ -1,0 +1,172 @@
+package main
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"text/template"
+	"time"
+
+	"github.com/paidonce/paidonce/internal/pipeline"
+	"github.com/paidonce/paidonce/internal/settings"
+	"github.com/paidonce/paidonce/internal/simulator"
+	"github.com/paidonce/paidonce/reports"
+	"github.com/spf13/cobra"
+)
+
+//go:embed init.yaml.tmpl
+var settingsTemplate string
+
+func (a *app) initCommand() *cobra.Command {
+	var sample bool
+	command := &cobra.Command{
+		Use:   "init [FILE...]",
+		Short: "Write a commented settings file, or a sample merchant to try",
+		Long: `init writes the settings file that -c names. Given some of the providers' files or
+folders, it fills in an account for each format. It never replaces a file.`,
+		Example: `  paidonce init stripe/ adyen/settlement_detail_report_batch_238.csv
+  paidonce init --sample && paidonce check`,
+		RunE: func(command *cobra.Command, paths []string) error {
+			switch {
+			case sample && len(paths) > 0:
+				return usagef("--sample takes no files. To write it elsewhere, use -c FOLDER/paidonce.yaml.")
+			case sample:
+				return a.writeSample(time.Now())
+			}
+			return a.writeSettings(command.Context(), paths)
+		},
+	}
+	command.Flags().BoolVar(&sample, "sample", false, "write a made-up merchant's last week beside the settings file")
+	return command
+}
+
+func (a *app) writeSettings(ctx context.Context, paths []string) error {
+	if err := vacant(a.settingsPath); err != nil {
+		return err
+	}
+	accounts, err := detect(ctx, paths)
+	if err != nil {
+		return err
+	}
+	if len(accounts) == 0 {
+		accounts = []*pipeline.Detected{{Format: settings.Stripe}}
+	}
+	var text strings.Builder
+	functions := template.FuncMap{"files": a.filesSetting, "list": quotedList}
+	if err := template.Must(template.New("").Funcs(functions).Parse(settingsTemplate)).Execute(&text, accounts); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(a.settingsPath), 0o755); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(a.settingsPath, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(text.String())
+	if err = errors.Join(err, file.Close()); err == nil {
+		fmt.Fprintf(a.stdout, "Wrote %s. Say there where your books are, then run:\n  %s\n", reports.Printable(a.settingsPath), a.suggest("doctor"))
+	}
+	return err
+}
+
+func quotedList(names []string) string {
+	quoted := make([]string, len(names))
+	for i, name := range names {
+		quoted[i] = strconv.Quote(name)
+	}
+	return "[" + strings.Join(quoted, ", ") + "]"
+}
+
+// filesSetting says where more files like an account's will arrive, as seen from the settings file.
+func (a *app) filesSetting(account *pipeline.Detected) (string, error) {
+	if len(account.Files) == 0 {
+		return string(account.Format) + "/", nil
+	}
+	place := account.Files[0]
+	if place.IsS3() {
+		return place.Path, nil
+	}
+	path, folder := place.Path, ""
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		folder = "/"
+	} else if name := filepath.Base(path); err == nil && strings.IndexAny(name, "0123456789") > 0 {
+		// The next file will differ in its date or number.
+		path = filepath.Join(filepath.Dir(path), name[:strings.IndexAny(name, "0123456789")]+"*")
+	}
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path) + folder, nil
+	}
+	from, fromErr := filepath.Abs(filepath.Dir(a.settingsPath))
+	to, toErr := filepath.Abs(path)
+	path, err := filepath.Rel(from, to)
+	return path + folder, errors.Join(fromErr, toErr, err)
+}
+
+func vacant(path string) error {
+	_, err := os.Lstat(path)
+	if err == nil {
+		return usagef("%s exists already, and init replaces nothing. Name another place with -c, such as -c demo/paidonce.yaml.", path)
+	} else if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}
+
+// suggest words a command for the settings file in use.
+func (a *app) suggest(command string) string {
+	if a.settingsPath == "paidonce.yaml" {
+		return "paidonce " + command
+	}
+	return "paidonce " + command + " -c " + strconv.Quote(a.settingsPath)
+}
+
+// writeSample ends the sample's week at the latest noon that has passed, so that nothing in it lies ahead.
+func (a *app) writeSample(now time.Time) error {
+	merchant, err := simulator.Simulate(simulator.Sample(now.UTC().Add(-12*time.Hour).AddDate(0, 0, -7)))
+	if err != nil {
+		return err
+	}
+	folder := filepath.Dir(a.settingsPath)
+	if err := os.MkdirAll(folder, 0o755); err != nil {
+		return err
+	}
+	draft, err := os.MkdirTemp(folder, ".sample-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(draft) }()
+	if err := merchant.WriteAsOf(draft, merchant.AsOf); err != nil {
+		return err
+	}
+	if err := os.Rename(filepath.Join(draft, "paidonce.yaml"), filepath.Join(draft, filepath.Base(a.settingsPath))); err != nil {
+		return err
+	}
+	if err := moveAll(draft, folder); err != nil {
+		return err
+	}
+	fmt.Fprintf(a.stdout, "Wrote a made-up merchant's week, up to %s. Try:\n  %s\n", merchant.AsOf.Format("2 Jan 2006 15:04 MST"), a.suggest("check"))
+	return nil
+}
+
+// moveAll moves nothing if any name is taken.
+func moveAll(from, to string) error {
+	entries, err := os.ReadDir(from)
+	for _, entry := range entries {
+		if err == nil {
+			err = vacant(filepath.Join(to, entry.Name()))
+		}
+	}
+	for _, entry := range entries {
+		if err == nil {
+			err = os.Rename(filepath.Join(from, entry.Name()), filepath.Join(to, entry.Name()))
+		}
+	}
+	return err
+}

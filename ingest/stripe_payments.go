@@ -1,0 +1,68 @@
+package ingest
+
+import (
+	"github.com/paidonce/paidonce/internal/money"
+	"github.com/paidonce/paidonce/internal/record"
+	"github.com/paidonce/paidonce/internal/table"
+)
+
+var stripePayments = report{name: "Stripe Payments export", unfit: "it shows the state of each payment, not movements of money, so only `check` takes it"}
+
+// stripeCharged says whether a payment with a status took the customer's money.
+var stripeCharged = map[string]bool{
+	"paid": true, "succeeded": true, "refunded": true, "partiallyrefunded": true, "partialrefund": true, "refundpending": true,
+	"disputed": true, "disputelost": true, "disputewon": true,
+	"failed": false, "blocked": false, "canceled": false, "cancelled": false, "incomplete": false, "expired": false, "reversed": false,
+	"uncaptured": false, "pending": false, "processing": false,
+	"requiresaction": false, "requirescapture": false, "requiresconfirmation": false, "requirespaymentmethod": false,
+}
+
+var flawStripeStatus = &table.Flaw{Reason: "is not a known status of a payment", Remedy: "Use Stripe's itemized report \"Balance change from activity\"."}
+
+// readStripePayments reads the Dashboard's Payments export. Its lines have no gross or fee, so that they add to no total.
+func readStripePayments(f *file, h table.Header) {
+	if !f.account.TakesSnapshots {
+		f.refuse(&stripePayments)
+		return
+	}
+	f.source.Snapshot = true
+	f.require(h, "Amount", "Currency", "Status")
+	timeName := "Created date"
+	if !h.Has("Created date (UTC)") && !h.Has(timeName) {
+		timeName = "Created"
+	}
+	t, c := f.table, f.findStripeColumns(h, timeName)
+	id, status, captured, mode, amount := h.Column("id"), h.Column("Status"), h.Column("Captured"), h.Column("Mode"), h.Column("Amount")
+	refunded, disputed, dispute := h.Column("Amount Refunded"), h.Column("Disputed Amount"), h.Column("Dispute Status")
+	for t.Next() {
+		charged, known := stripeCharged[table.Key(t.Text(status))]
+		if !known {
+			t.Reject(status, flawStripeStatus)
+		}
+		if !charged || table.Key(t.Text(captured)) == "false" || table.Key(t.Text(mode)) == "test" {
+			continue
+		}
+		charge := record.Line{
+			At: t.TimeIn(c.time, c.zone, table.Column{}), OwnID: t.RequiredID(id), ParentIDs: [2]string{t.ID(c.intent)},
+			Kind: record.Charge, Type: "payment", Amount: t.Money(amount, c.currency),
+		}
+		charge.Identity, charge.Gross.Currency = "payment "+charge.OwnID, charge.Amount.Currency
+		f.readMerchantRefs(c.refs, &charge)
+		f.add(&charge)
+		f.addStripeReturn(charge, record.Refund, "refunds of ", t.OptionalAmount(refunded))
+		if outcome := table.Key(t.Text(dispute)); outcome != "won" && outcome != "warningclosed" {
+			f.addStripeReturn(charge, record.Chargeback, "dispute of ", t.OptionalAmount(disputed))
+		}
+	}
+}
+
+// addStripeReturn adds a running total of what was returned on a charge. It has no id or date of its own.
+func (f *file) addStripeReturn(charge record.Line, kind record.Kind, label string, amount money.Amount) {
+	if amount.IsZero() {
+		return
+	}
+	line := charge
+	line.Kind, line.Type, line.Identity, line.Amount.Amount = kind, "running total", label+charge.OwnID, amount
+	line.OwnID, line.ParentIDs = "", [2]string{charge.OwnID, charge.ParentIDs[0]}
+	f.add(&line)
+}
