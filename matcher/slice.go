@@ -11,9 +11,9 @@ import (
 // Sliced is the part of a reconciliation that a slice asks for, with what else should be read to be sure of it.
 type Sliced struct {
 	Result *result.Result
-	// Doubts are the ids of the payments that look wrong or lack part of their books.
+	// Doubts are the ids of the payments that look wrong, lack part of their books, or settled within the slice.
 	Doubts []string
-	// Dates are those of the records behind the slice's open findings.
+	// Dates are those of the records behind the slice's open findings, and of the calls that may have made a twin.
 	Dates []record.Span
 }
 
@@ -34,6 +34,7 @@ func MatchSlice(in *Input, slice *result.Slice, floor record.Time) (*Sliced, err
 	}
 	night := Night{conclusion: conclude(l, Totals{})}
 	s := &Sliced{Result: night.conclusion.result(), Doubts: night.Doubts()}
+	s.noteTwinsElsewhere(l, spanOf(slice))
 	cut(s.Result, slice)
 	for _, f := range s.Result.Findings {
 		for _, e := range f.Evidence {
@@ -45,13 +46,41 @@ func MatchSlice(in *Input, slice *result.Slice, floor record.Time) (*Sliced, err
 	return s, nil
 }
 
+func spanOf(s *result.Slice) record.Span {
+	return record.Span{From: s.From, To: cmp.Or(s.To, record.Never)}
+}
+
+// noteTwinsElsewhere looks at the payments with a line in a span. One seems healthy if its twin's file was not read.
+func (s *Sliced) noteTwinsElsewhere(l *links, span record.Span) {
+	j := &judge{horizon: l.horizon}
+	note := func(at record.Time) { s.Dates = append(s.Dates, record.Span{From: at, To: at}) }
+	for p := range l.payments() {
+		if l.load(p, &j.payment); !slices.ContainsFunc(j.Lines, func(r record.Line) bool { return span.From <= r.At && r.At <= span.To }) {
+			continue
+		}
+		j.examine()
+		atRisk := j.atRisk()
+		for i := range j.intents {
+			s.Doubts = append(s.Doubts, j.intents[i].id)
+		}
+		for i := range j.attempts {
+			a := &j.attempts[i]
+			if atRisk || a.unanswered() || a.unresolved() || len(a.sendings) > 1 {
+				for call := range a.calls {
+					note(call.At)
+				}
+			}
+		}
+	}
+}
+
 func allows[T comparable](wanted []T, value T) bool {
 	return len(wanted) == 0 || slices.Contains(wanted, value)
 }
 
 // cut leaves out what lies outside the slice. The totals stay those of all that was read.
 func cut(r *result.Result, s *result.Slice) {
-	span := record.Span{From: s.From, To: cmp.Or(s.To, record.Never)}
+	span := spanOf(s)
 	within := func(at record.Time) bool { return span.From <= at && at <= span.To }
 	kept := map[string]bool{}
 	r.Findings = slices.DeleteFunc(r.Findings, func(f *result.Finding) bool {

@@ -129,6 +129,9 @@ func (q *inquiry) clues(named []*result.Finding) []record.Clue {
 		for _, ref := range f.Refs {
 			clues = append(clues, matcher.ClueOf(ref))
 		}
+		for _, e := range f.Evidence {
+			clues = append(clues, matcher.ClueOf(e.ID))
+		}
 	}
 	return clues
 }

@@ -23,7 +23,7 @@ const (
 	// readForRemedies is how long after the slice a refund or a late line is looked for, if it has findings.
 	readForRemedies = 45 * day
 	// mostFollowUps bounds how often new records may lead to more.
-	mostFollowUps = 3
+	mostFollowUps = 4
 )
 
 // slicing is one slice being read.
@@ -130,16 +130,19 @@ func (s *slicing) followUp(ctx context.Context, sliced *matcher.Sliced, to recor
 		}
 	}
 	// The books come first, since they may answer what the files would be asked.
-	if more || len(sliced.Dates) == 0 {
-		return more, nil
+	if more {
+		return true, nil
 	}
-	spans := []record.Span{{From: to, To: to.Add(readForRemedies)}}
-	for _, date := range record.MergeSpans(sliced.Dates, day) {
+	var spans []record.Span
+	if slices.ContainsFunc(sliced.Result.Findings, func(f *result.Finding) bool { return f.Status == result.Open }) {
+		spans = append(spans, record.Span{From: to, To: to.Add(readForRemedies)})
+	}
+	for _, date := range sliced.Dates {
 		if date.From < s.window.From || date.To > to {
 			spans = append(spans, record.Span{From: date.From.Add(-day), To: date.To.Add(readAfter)})
 		}
 	}
-	return s.readFiles(ctx, spans)
+	return s.readFiles(ctx, record.MergeSpans(spans, 0))
 }
 
 func (s *slicing) lookUp(ctx context.Context, doubts []string) (more bool, err error) {
