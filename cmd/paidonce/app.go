@@ -63,6 +63,7 @@ Exit status:
 		a.runCommand(),
 		a.rebuildCommand(),
 		a.runsCommand(),
+		a.reportCommand(),
 		a.casesCommand(),
 		a.verifyCommand(),
 		a.scheduleCommand(),

@@ -1,0 +1,69 @@
+package period
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/paidonce/paidonce/internal/record"
+	"github.com/paidonce/paidonce/internal/result"
+	"github.com/paidonce/paidonce/internal/settings"
+)
+
+// annotate says in words what the figures cannot show.
+func (r *Report) annotate(b *Basis) {
+	minute := func(t record.Time) string { return t.In(r.Zone).Format("2006-01-02 15:04") }
+	if r.End < r.Span.To {
+		r.Incomplete = append(r.Incomplete, "The period is not over: the last run is as of "+minute(r.End)+".")
+	}
+	for i := range b.Cases {
+		c, e := &b.Cases[i], b.Cases[i].Latest()
+		// Nothing says which days a bad file is for.
+		undated := e.Rule == result.UnreadableFile || e.Rule == result.UnbalancedFile
+		if isOpen(e) && e.Rule.BlocksVerdict() && (undated || c.Since <= r.End) {
+			r.Incomplete = append(r.Incomplete, fmt.Sprintf("Case %s is open: %s.", e.ID, strings.TrimSpace(fmt.Sprint(c.Account, " ", e.Rule, "/", e.Cause))))
+		}
+	}
+	for _, a := range b.Accounts {
+		name := b.BalanceName(a.Name)
+		switch {
+		case a.Reach == 0:
+			r.Notes = append(r.Notes, "There are no files of "+a.Name+".")
+		case a.Reach < r.End:
+			r.Notes = append(r.Notes, fmt.Sprintf("The files of %s reach only to %s, so later lines may be missing.", a.Name, minute(a.Reach)))
+		}
+		if a.Files > 0 && a.Format == string(settings.Stripe) && !r.hasDeposits(name) {
+			r.Notes = append(r.Notes, "The files of "+a.Name+" show no deposits. Stripe's activity report leaves them out, "+
+				"so without its payouts report the closing balance is too high by all that was paid to the bank.")
+		}
+	}
+	r.noteBalances("No balance at go-live was given for %s, so zero was taken.", func(b *Balance) bool {
+		return !b.Provider.GoLiveGiven || b.Ledger != nil && !b.Ledger.GoLiveGiven
+	})
+	r.noteBalances("There is no bridge for %s, for want of a clearing account or of ledger entries.", func(b *Balance) bool { return b.Ledger == nil })
+	if b.Overlaps {
+		r.Notes = append(r.Notes, "These days overlap a closed period. Late facts are shown on their own dates, so figures may differ from the closed ones.")
+	}
+}
+
+func (r *Report) hasDeposits(account string) bool {
+	return slices.ContainsFunc(r.Balances, func(b *Balance) bool {
+		_, found := b.Provider.Movements[Deposits]
+		return found && b.Account == account
+	})
+}
+
+func (r *Report) noteBalances(format string, applies func(*Balance) bool) {
+	var names []string
+	for _, b := range r.Balances {
+		if applies(b) {
+			names = append(names, b.Account+" "+b.Currency.String())
+		}
+	}
+	if len(names) == len(r.Balances) && len(names) > 1 {
+		names = []string{"any account"}
+	}
+	if len(names) > 0 {
+		r.Notes = append(r.Notes, fmt.Sprintf(format, strings.Join(names, ", ")))
+	}
+}

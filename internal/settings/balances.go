@@ -1,0 +1,100 @@
+package settings
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/paidonce/paidonce/internal/money"
+)
+
+// GoLive is the date of the balances from which the history starts.
+const GoLive = "go-live"
+
+// GivenBalance holds figures that paidonce did not compute: those of a provider's statement and of
+// the general ledger. Either may be nil.
+type GivenBalance struct {
+	Account  string         `json:"account"`
+	Currency money.Currency `json:"currency"`
+	// Date is GoLive, or the day at whose end the figures held.
+	Date     string        `json:"date"`
+	Provider *money.Amount `json:"provider,omitempty"`
+	Ledger   *money.Amount `json:"ledger,omitempty"`
+}
+
+type balanceYAML struct {
+	Account  scalar `yaml:"account"`
+	Currency scalar `yaml:"currency"`
+	Date     scalar `yaml:"date"`
+	Provider scalar `yaml:"provider"`
+	Ledger   scalar `yaml:"ledger"`
+}
+
+func (r *reader) givenBalances(all []balanceYAML, s *Settings) (given []GivenBalance) {
+	for _, f := range all {
+		place := scalar{line: max(f.Account.line, f.Currency.line, f.Date.line, f.Provider.line, f.Ledger.line)}
+		if f.Account.line == 0 || f.Currency.line == 0 || f.Date.line == 0 || f.Provider.line+f.Ledger.line == 0 {
+			r.fail(place, "a balance needs account, currency, date, and provider or ledger or both.")
+			continue
+		}
+		b := GivenBalance{
+			Account: r.text(f.Account), Date: strings.ToLower(r.text(f.Date)),
+			Provider: r.givenAmount("provider", f.Provider), Ledger: r.givenAmount("ledger", f.Ledger),
+		}
+		if s.Account(b.Account) == nil {
+			r.fail(f.Account, fmt.Sprintf("balances names %q, which is not under accounts.", b.Account))
+		}
+		var err error
+		if b.Currency, err = money.ParseCurrency(r.text(f.Currency)); err != nil {
+			r.fail(f.Currency, fmt.Sprintf("%q %v.", f.Currency.text, err))
+		}
+		if _, err := time.Parse(time.DateOnly, b.Date); err != nil && b.Date != GoLive {
+			r.fail(f.Date, fmt.Sprintf("date cannot be %q. Use go-live, or a period's last day such as 2026-09-30.", f.Date.text))
+		}
+		if slices.ContainsFunc(given, func(o GivenBalance) bool {
+			return o.Account == b.Account && o.Currency == b.Currency && o.Date == b.Date
+		}) {
+			r.fail(place, fmt.Sprintf("the %s balance of %s at %s is given twice. Keep one.", b.Currency, b.Account, b.Date))
+		}
+		given = append(given, b)
+	}
+	return given
+}
+
+func (r *reader) givenAmount(name string, v scalar) *money.Amount {
+	if v.line == 0 {
+		return nil
+	}
+	amount, err := money.Parse(r.text(v))
+	if err != nil {
+		r.fail(v, fmt.Sprintf("%s cannot be %q. Write a plain number such as -1250.50.", name, v.text))
+	}
+	return &amount
+}
+
+// Judging is the part of the settings that judging stored records needs. It survives JSON, and holds
+// no secret and no place, so that a closed period can keep it.
+type Judging struct {
+	Timezone string        `json:"timezone"`
+	Grace    time.Duration `json:"grace"`
+	// LookalikeWindow also tells equal refunds apart.
+	LookalikeWindow time.Duration `json:"lookalike_window"`
+	Accounts        []Account     `json:"accounts"`
+	Ledger          Ledger        `json:"ledger"`
+}
+
+// Judging returns that part of the settings.
+func (s *Settings) Judging() Judging {
+	j := Judging{s.Zone.String(), s.Grace, s.LookalikeWindow, slices.Clone(s.Accounts), s.Ledger}
+	for i := range j.Accounts {
+		j.Accounts[i].Files, j.Accounts[i].Spelling = Place{}, Spelling{}
+	}
+	return j
+}
+
+// Settings returns settings that judge alike. Nothing can be read with them.
+func (j *Judging) Settings() (*Settings, error) {
+	zone, err := time.LoadLocation(j.Timezone)
+	return &Settings{Zone: zone, Grace: j.Grace, LookalikeWindow: j.LookalikeWindow, Accounts: j.Accounts, Ledger: j.Ledger}, err
+}

@@ -1,0 +1,139 @@
+package store
+
+import (
+	"bytes"
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
+	"github.com/paidonce/paidonce/internal/period"
+	"github.com/paidonce/paidonce/internal/record"
+	"github.com/paidonce/paidonce/internal/result"
+)
+
+// PeriodBasis returns what the history knows for a period, with the last finished run as the cut-off.
+// The caller adds what comes from the settings, and the closed period before.
+func (v *View) PeriodBasis(ctx context.Context, span record.Span) (*period.Basis, error) {
+	b := &period.Basis{Span: span}
+	var asOf time.Time
+	err := v.tx.QueryRow(ctx, `
+		SELECT id, as_of, summary -> 'accounts', (SELECT coalesce(max(sequence), 0) FROM paidonce.case_event)
+		FROM paidonce.run WHERE status = 'finished' ORDER BY id DESC LIMIT 1`).Scan(&b.Cutoff.Run, &asOf, &b.Accounts, &b.Cutoff.Event)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return nil, ErrNoHistory
+	} else if err != nil {
+		return nil, err
+	}
+	b.Cutoff.AsOf = record.TimeOf(asOf)
+	rows, _ := v.tx.Query(ctx, `SELECT detail, run_id, coalesce(withdrawn_by, 0), coalesce(withdrawal, '') FROM paidonce.source ORDER BY id`)
+	b.Sources, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (s period.Source, err error) {
+		err = row.Scan(&s.Source, &s.Run, &s.WithdrawnBy, &s.Withdrawal)
+		return s, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	if b.Runs, err = v.periodRuns(ctx, b.Cutoff.Run); err != nil {
+		return nil, err
+	}
+	b.Cases, err = v.periodCases(ctx)
+	return b, err
+}
+
+func (v *View) periodRuns(ctx context.Context, cutoff int64) ([]period.Run, error) {
+	rows, _ := v.tx.Query(ctx, `
+		SELECT id, status, as_of, started_at, coalesce(verdict, ''), coalesce(failure, ''), version, coalesce(new_files, 0), coalesce(new_rows, 0),
+		       coalesce(new_cases, 0), coalesce(cleared_cases, 0), coalesce(open_cases, 0), settings
+		FROM paidonce.runs WHERE id <= $1 ORDER BY id`, cutoff)
+	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (r period.Run, err error) {
+		var asOf, started time.Time
+		err = row.Scan(&r.ID, &r.Status, &asOf, &started, &r.Verdict, &r.Failure, &r.Version, &r.Files, &r.Rows, &r.New, &r.Cleared, &r.Open, &r.Settings)
+		r.AsOf, r.Started = record.TimeOf(asOf), record.TimeOf(started)
+		return r, err
+	})
+}
+
+const selectPeriodCases = `
+	SELECT number, c.account, c.order_ref, c.since,
+	       CASE WHEN c.state <> 'cleared' AND (c.cause = ANY ($1) OR c.rule = ANY ($2)) THEN c.records END,
+	       e.sequence, e.id, e.event, e.run_id, e.as_of, e.recorded_at, e.person, e.os_user, e.status, e.rule, e.cause, e.amount::text, e.currency, e.text
+	FROM paidonce.case_event e JOIN paidonce.case_file c USING (number) ORDER BY number, e.revision`
+
+func (v *View) periodCases(ctx context.Context) (all []period.Case, err error) {
+	var (
+		c                     period.Case
+		e                     period.Event
+		number, last          int64
+		since, asOf, recorded time.Time
+		records               [][]byte
+		amount, currency      pgtype.Text
+	)
+	rows, _ := v.tx.Query(ctx, selectPeriodCases, []result.Cause{result.Lookalike}, []result.Rule{result.KeyReused})
+	_, err = pgx.ForEachRow(rows, []any{
+		&number, &c.Account, &c.Order, &since, &records, &e.Sequence, &e.ID, (*string)(&e.Change), &e.Run, &asOf, &recorded,
+		&e.Person, &e.OSUser, (*string)(&e.Status), (*string)(&e.Rule), (*string)(&e.Cause), &amount, &currency, &e.Text,
+	}, func() (err error) {
+		if number != last {
+			c.Since, c.Records = record.TimeOf(since), nil
+			for _, name := range records {
+				c.Records = append(c.Records, plainText(string(name)))
+			}
+			all, last = append(all, c), number
+		}
+		e.AsOf, e.Recorded = record.TimeOf(asOf), record.TimeOf(recorded)
+		e.Amount, err = scannedMoney(amount, currency)
+		all[len(all)-1].Events = append(all[len(all)-1].Events, e)
+		return err
+	})
+	return all, err
+}
+
+// PaymentsAt yields the stored payments as they were after a run, so many at a time and one to a
+// block. The records of withdrawn sources are among them.
+func (v *View) PaymentsAt(ctx context.Context, run, size int64) iter.Seq2[[]record.Block, error] {
+	return func(yield func([]record.Block, error) bool) {
+		for first := int64(1); first <= v.lastPayment; first += size {
+			if part, err := v.paymentsAt(ctx, run, first, size); !yield(part, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+func (v *View) paymentsAt(ctx context.Context, run, first, size int64) ([]record.Block, error) {
+	// Putting the rows in order here is cheaper than in the server.
+	rows, _ := v.tx.Query(ctx, `SELECT payment, packed FROM paidonce.record WHERE payment >= $1 AND payment < $2 AND run_id <= $3`, first, first+size, run)
+	defer rows.Close()
+	fragments := make([][][]byte, size)
+	var memory arena
+	for rows.Next() {
+		payment := int64(binary.BigEndian.Uint64(rows.RawValues()[0]))
+		block, err := memory.expand(rows.RawValues()[1])
+		if err != nil {
+			return nil, fmt.Errorf("stored payment %d: %w", payment, err)
+		}
+		fragments[payment-first] = append(fragments[payment-first], block.Packed)
+	}
+	var blocks []record.Block
+	for i, of := range fragments {
+		if len(of) == 0 {
+			continue
+		}
+		if len(of) > 1 {
+			slices.SortFunc(of, bytes.Compare)
+			of[0] = slices.Concat(of...)
+		}
+		block, err := record.Check(of[0])
+		if err != nil {
+			return nil, fmt.Errorf("stored payment %d: %w", first+int64(i), err)
+		}
+		blocks = append(blocks, block)
+	}
+	return blocks, rows.Err()
+}

@@ -1,0 +1,184 @@
+package reports
+
+import (
+	"cmp"
+	"fmt"
+	"math/big"
+	"slices"
+
+	"github.com/paidonce/paidonce/internal/money"
+	"github.com/paidonce/paidonce/internal/period"
+	"github.com/paidonce/paidonce/reports/sheet"
+)
+
+const (
+	providerName = "Provider balance"
+	bridgeName   = "Bridge"
+	// balancesAPage keeps the print readable.
+	balancesAPage = 9
+)
+
+var movementNames = map[period.Movement]string{
+	period.PriorPeriod: "Prior-period items", period.Payouts: "Payouts to third parties", period.Adjustments: "Conversions and adjustments",
+	period.Deposits: "Deposits to the bank",
+}
+
+var reasonNames = map[period.Reason]string{
+	period.AtGoLive: "Difference at go-live", period.InputMissing: "Waiting for missing files or books", period.Timing: "Cut-off timing",
+	period.PaidElsewhere: "Paid outside the provider", period.Exchange: "Exchange differences", period.Summarised: "Settled less posted in summary",
+	period.UnpostedOther: "Unposted reserves and adjustments",
+}
+
+func reasonName(reason period.Reason) string {
+	if reason.IsFinding() {
+		return "Finding: " + string(reason)
+	}
+	return cmp.Or(reasonNames[reason], capitalised(string(reason)))
+}
+
+// statement is a page with a column for each balance.
+type statement struct {
+	*sheet.Canvas
+	balances []*period.Balance
+	// row is the last that was written.
+	row int
+}
+
+func (p *periodBook) statements(name string, balances []*period.Balance, draw func(*statement)) (pages []sheet.Sheet) {
+	for some := range slices.Chunk(balances, balancesAPage) {
+		title := name
+		if len(pages) > 0 {
+			title = fmt.Sprint(name, " ", len(pages)+1)
+		}
+		pages = append(pages, &sheet.Page{Name: title, Draw: func(c *sheet.Canvas) {
+			c.Widths = append([]float64{42}, slices.Repeat([]float64{14}, max(len(some), 5))...)
+			c.Height(1, 28)
+			c.Put(1, 0, sheet.Text(title+", "+p.Name).With(sheet.TitleLook).Across(len(c.Widths)))
+			draw(&statement{c, some, 1})
+		}})
+	}
+	return pages
+}
+
+func (s *statement) header(note string) {
+	s.Height(2, 20)
+	s.Put(2, 0, sheet.Text(note).With(sheet.NoteLook).With(sheet.Look{Wrap: true}).Across(len(s.Widths)))
+	s.row = 2
+	s.line("Account", sheet.HeaderLook, func(b *period.Balance, _ int) sheet.Cell {
+		return sheet.Text(b.Account).With(sheet.Look{Align: sheet.Right})
+	})
+	s.line("Currency", sheet.HeaderLook, func(b *period.Balance, _ int) sheet.Cell {
+		return sheet.Text(b.Currency.String()).With(sheet.Look{Align: sheet.Right})
+	})
+}
+
+// line writes one row, and returns its number.
+func (s *statement) line(label string, look sheet.Look, cell func(b *period.Balance, column int) sheet.Cell) int {
+	s.row++
+	look.Ruled = true
+	s.Put(s.row, 0, sheet.Text(label).With(look))
+	for i, b := range s.balances {
+		s.Put(s.row, i+1, widen(s.Canvas, i+1, cell(b, i+1)).With(look))
+	}
+	return s.row
+}
+
+func (s *statement) amounts(label string, look sheet.Look, of func(*period.Balance) money.Amount) int {
+	return s.line(label, look, func(b *period.Balance, _ int) sheet.Cell { return sheet.Money(of(b).In(b.Currency)) })
+}
+
+// total adds up the rows from first on.
+func (s *statement) total(label string, first int, of func(*period.Balance) money.Amount) int {
+	last := s.row
+	return s.line(label, sheet.TotalLook, func(b *period.Balance, column int) sheet.Cell {
+		return s.Sum(sheet.Money(of(b).In(b.Currency)), column, first, last)
+	})
+}
+
+func (s *statement) gap() {
+	s.row++
+	s.Height(s.row, 8)
+}
+
+// roll writes a roll-forward, and returns the row of its closing balance.
+func (s *statement) roll(whose string, movements []period.Movement, of func(*period.Balance) *period.Roll) int {
+	opening := s.amounts("Opening "+whose, sheet.TotalLook, func(b *period.Balance) money.Amount { return of(b).Opening })
+	for _, m := range movements {
+		if m != period.PriorPeriod || slices.ContainsFunc(s.balances, func(b *period.Balance) bool { return !of(b).Movements[m].IsZero() }) {
+			s.amounts(cmp.Or(movementNames[m], capitalised(string(m))), sheet.Look{}, func(b *period.Balance) money.Amount { return of(b).Movements[m] })
+		}
+	}
+	return s.total("Closing "+whose, opening, func(b *period.Balance) money.Amount { return of(b).Closing })
+}
+
+// tie sets a closing balance against the given figure.
+func (s *statement) tie(to string, closing int, of func(*period.Balance) *period.Roll) {
+	s.gap()
+	ifGiven := func(cell func(r *period.Roll, currency money.Currency, column int) sheet.Cell) func(*period.Balance, int) sheet.Cell {
+		return func(b *period.Balance, column int) sheet.Cell {
+			if of(b).Given == nil {
+				return sheet.Cell{}
+			}
+			return cell(of(b), b.Currency, column)
+		}
+	}
+	given := s.line("Closing per "+to, sheet.Look{}, ifGiven(func(r *period.Roll, currency money.Currency, _ int) sheet.Cell {
+		return sheet.Money(r.Given.In(currency)).With(sheet.Look{Ink: sheet.Blue})
+	}))
+	difference := s.line("Difference", sheet.Look{}, ifGiven(func(r *period.Roll, currency money.Currency, column int) sheet.Cell {
+		return s.Difference(sheet.Money(r.Closing.Sub(*r.Given).In(currency)), column, closing, given)
+	}))
+	s.line("Tie", sheet.Look{}, func(b *period.Balance, column int) sheet.Cell {
+		if of(b).Given == nil {
+			return tieCell(period.NotTied)
+		}
+		return s.IfZero(tieCell(of(b).Tie), column, difference, string(period.Tied), string(period.Differs))
+	})
+}
+
+func (p *periodBook) drawProvider(s *statement) {
+	s.header("From the providers' files, in the currency of settlement. Money out is negative, and reversals are netted. Blue figures were given, not computed.")
+	provider := func(b *period.Balance) *period.Roll { return &b.Provider }
+	s.tie("the provider's statement", s.roll("balance", period.ProviderMovements, provider), provider)
+	s.gap()
+	s.line("Effective fee rate (all fees over charges)", sheet.Look{}, func(b *period.Balance, _ int) sheet.Cell {
+		var rate *big.Rat
+		if charges := b.Provider.Movements[period.Charges]; charges.Sign() > 0 {
+			rate = b.Provider.Movements[period.Fees].Neg().Over(charges)
+		}
+		return sheet.Rate(rate)
+	})
+}
+
+func (p *periodBook) drawBridge(s *statement) {
+	s.header("From the ledger's clearing account to the provider's balance, as at " + p.moment(p.End) + ". Each line adds up its own records: see " +
+		itemsName + " and " + bridgeTotalsName + ". Blue figures were given, not computed.")
+	ledger := func(b *period.Balance) *period.Roll { return b.Ledger }
+	closing := s.roll("in the ledger", period.LedgerMovements, ledger)
+	for _, reason := range period.Reasons() {
+		usual := reason == period.InTransit || reason == period.Timing || reason == period.UnpostedFees || reason == period.UnpostedDeposits || reason == period.Exchange
+		if !usual && !slices.ContainsFunc(s.balances, func(b *period.Balance) bool { return b.Line(reason) != nil }) {
+			continue
+		}
+		s.line(reasonName(reason), sheet.Look{}, func(b *period.Balance, _ int) sheet.Cell {
+			line := cmp.Or(b.Line(reason), &period.BridgeLine{})
+			cell := sheet.Money(line.Amount.In(b.Currency))
+			if !line.Reason.Itemised() || line.Reason == "" {
+				return cell
+			}
+			return cell.SumOf(p.items, "Amount", sheet.Where{Column: "Balance", Is: p.balanceLabel(b.Key)}, sheet.Where{Column: "Reason", Is: reasonName(reason)})
+		})
+	}
+	explained := s.total("Ledger plus reconciling items", closing, func(b *period.Balance) money.Amount { return b.Provider.Closing.Sub(b.Unexplained) })
+	provider := s.amounts("Closing at the provider", sheet.TotalLook, func(b *period.Balance) money.Amount { return b.Provider.Closing })
+	s.line("Unexplained", sheet.Look{Bold: true}, func(b *period.Balance, column int) sheet.Cell {
+		return s.Difference(remainderCell(b), column, provider, explained)
+	})
+	s.tie("the general ledger", closing, ledger)
+}
+
+// balanceLabel stands for a balance in formulas, which must not hold a name from the settings.
+func (p *periodBook) balanceLabel(key period.Key) string {
+	i, _ := slices.BinarySearchFunc(p.Balances, key, func(b *period.Balance, key period.Key) int { return b.Cmp(key) })
+	return fmt.Sprint("no ", i+1)
+}
