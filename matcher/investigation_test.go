@@ -173,6 +173,10 @@ attempt a2 i1 sale succeeded 50 key=k2 ref=ch2 at=471h
 -- split tender`+order+`attempt a1 i1 sale succeeded 20 on=giftcard at=470h
 attempt a2 i1 sale unknown 15 key=k2 at=470h
 attempt a3 i1 sale succeeded 15 key=k3 ref=c3 on=adyen at=471h
+-- a payout that bounced and was sent again`+order+`attempt a1 i1 payout succeeded 50 key=k1 ref=po1 at=470h
+journal j1 a1 -50 at=470h
+journal j2 a1 50 at=471h
+attempt a2 i1 payout succeeded 50 key=k2 ref=po2 at=472h
 -- paid again after a refund`+order+`attempt a1 i1 sale succeeded 50 key=k1 ref=ch1 at=470h
 attempt r1 i1 refund succeeded 50 key=k3 ref=re1 at=471h
 attempt a2 i1 sale succeeded 50 key=k2 ref=ch2 at=472h

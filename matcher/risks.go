@@ -122,6 +122,9 @@ func (j *judge) findUnconfirmedExcess(kind record.Kind, owed money.Sums, visit f
 			slices.ContainsFunc(counted[max(len(counted)-nearby, 0):], func(earlier *attempt) bool { return sameEffect(earlier, a) }) {
 			continue
 		}
+		if n := len(counted); n > 0 && counted[n-1].line == nil && j.reversedInLedger(counted[n-1], a.at) {
+			counted, sum = counted[:n-1], sum.Sub(counted[n-1].Amount.Amount)
+		}
 		if n := len(counted); n > 0 && sum.Cmp(debt.Amount) >= 0 && (a.line == nil || counted[n-1].line == nil) {
 			r.first, r.second, r.amount.Amount = counted[n-1], a, r.amount.Amount.Add(a.Amount.Amount)
 		}
@@ -142,6 +145,20 @@ func (j *judge) findUnconfirmedExcess(kind record.Kind, owed money.Sums, visit f
 		r.cause, r.at = causeOfResending(r.first, r.second), r.second.at
 		visit(r)
 	}
+}
+
+// reversedInLedger reports whether a journal took an attempt's money back before a time, as when a payout bounces.
+func (j *judge) reversedInLedger(a *attempt, before record.Time) bool {
+	back := a.Amount.Amount
+	if a.kind == record.Charge {
+		back = back.Neg()
+	}
+	for i := range j.journals[:min(len(j.journals), 2*nearby)] {
+		if n := &j.journals[i]; a.at < n.at && n.at <= before && n.effect.Of(a.Amount.Currency) == back {
+			return true
+		}
+	}
+	return false
 }
 
 // findRetriedRefunds needs an unknown outcome, since equal refunds are often meant.
