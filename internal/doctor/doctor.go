@@ -116,7 +116,7 @@ var consequences = map[Test]func(*result.Finding) bool{
 // Diagnose returns the mistake that would explain most of a result's open findings, or nil. It looks
 // at the records only if the findings are alike enough for there to be one.
 func Diagnose(r *result.Result, s *settings.Settings, blocks []record.Block) *result.Diagnosis {
-	open := slices.DeleteFunc(slices.Clone(r.Findings), func(f *result.Finding) bool { return f.Status != result.Open })
+	open := OpenFindings(r)
 	most := func(n int) bool { return n >= enough && 2*n > len(open) }
 	suspected := false
 	for _, follows := range consequences {
@@ -151,6 +151,11 @@ func Diagnose(r *result.Result, s *settings.Settings, blocks []record.Block) *re
 		}
 	}
 	return nil
+}
+
+// OpenFindings lists those that a diagnosis is about.
+func OpenFindings(r *result.Result) []*result.Finding {
+	return slices.DeleteFunc(slices.Clone(r.Findings), func(f *result.Finding) bool { return f.Status != result.Open })
 }
 
 func chargesJudged(r *result.Result, accounts []string) (n int) {

@@ -35,10 +35,11 @@ type Refusal struct{ error }
 
 // state is what one run hands to the next.
 type state struct {
-	Rules    int            `json:"rules"`
-	Matching string         `json:"matching"`
-	Memory   matcher.Memory `json:"memory"`
-	Books    booksState     `json:"books"`
+	Rules     int               `json:"rules"`
+	Matching  string            `json:"matching"`
+	Memory    matcher.Memory    `json:"memory"`
+	Books     booksState        `json:"books"`
+	Diagnosis *result.Diagnosis `json:"diagnosis,omitempty"`
 }
 
 // night is one run in progress.
