@@ -228,3 +228,23 @@ func TestACutDownloadEndsAsAWholeOne(t *testing.T) {
 		t.Error("the states differ")
 	}
 }
+
+func TestDecisionsOutliveRebuildsAndAWaiverLiftsIncomplete(t *testing.T) {
+	dir, path := handTyped(t)
+	withDatabase(t, path)
+	writeFiles(t, dir, map[string]string{"stripe/page.csv": "<html>503</html>\n"})
+	out := t.TempDir()
+	invoke(t, "run", "-c", path, "--out", out).expect(t, exitIncomplete, "2 open findings")
+	_, open, err := simulator.ReadResult(filepath.Join(out, "result.json"))
+	noError(t, err)
+	invoke(t, "cases", "accept", open[0].ID, open[1].ID, "--reason", "known", "-c", path).expect(t, exitDone)
+	for i, command := range []string{"run", "rebuild", "run", "run"} {
+		switch i {
+		case 2:
+			addSettings(t, path, "grace: 20h")
+		case 3:
+			editFile(t, path, "format: stripe", "format: stripe, timezone: UTC")
+		}
+		invoke(t, command, "-c", path).expect(t, exitDone, "CLEAN", "2 accepted")
+	}
+}

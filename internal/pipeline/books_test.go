@@ -1,7 +1,9 @@
 package pipeline
 
 import (
+	"fmt"
 	"testing"
+	"time"
 
 	"github.com/paidonce/paidonce/internal/record"
 	"github.com/paidonce/paidonce/internal/result"
@@ -133,4 +135,43 @@ func TestAlteredLedgerEntriesAreFindings(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestAReferenceThatTurnsOutToBeAPlaceholderLetsItsPaymentsGo(t *testing.T) {
+	t.Parallel()
+	s := newStall(t)
+	for night := range 5 {
+		at, first := onDay(float64(night)+0.5), 40*night+1
+		s.sales(first, first+39, at)
+		s.sql(`UPDATE intents SET order_ref = 'N/A'`)
+		var lines []string
+		for n := first; n < first+40; n++ {
+			lines = append(lines, charge(n, "N/A", at))
+		}
+		s.deliver(fmt.Sprint(night), lines...)
+		s.likeCheck(s.run(at.Add(time.Hour)))
+	}
+	s.likeCheck(s.open(s.run(onDay(9)), "placeholder_reference/too_common"))
+}
+
+func TestCorrectedRowsMoveBetweenPayments(t *testing.T) {
+	t.Parallel()
+	s := newStall(t)
+	for n := 1; n <= 4; n++ {
+		s.trade(n, onDay(1))
+	}
+	s.trade(5, onDay(8))
+	s.run(onDay(9))
+	for i, correction := range []string{
+		`UPDATE attempts SET intent_id = 2 WHERE attempt_id = 1`,
+		`UPDATE attempts SET intent_id = 1 WHERE attempt_id = 1`,
+		`UPDATE intents SET order_ref = 'ord-3' WHERE intent_id = 4`,
+		`UPDATE intents SET order_ref = 'ord-4', created_at = '2026-09-01 12:00Z' WHERE intent_id = 4`,
+		`UPDATE attempts SET psp_ref = 'ch_typo' WHERE attempt_id = 3`,
+		`UPDATE attempts SET psp_ref = 'ch_3' WHERE attempt_id = 3`,
+	} {
+		s.sql(correction)
+		s.likeCheck(s.sweep(float64(10 + i)))
+	}
+	s.open(s.run(onDay(20)))
 }

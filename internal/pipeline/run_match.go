@@ -13,7 +13,12 @@ import (
 // match brings together tonight's records and the stored payments that they bear on.
 func (n *night) match(ctx context.Context) (*matcher.Night, error) {
 	n.versions = newVersions(n.Sources, n.intake)
-	if err := n.compare(ctx, n.intake); err != nil {
+	// One pass over the index serves both tonight's records and the restless payments.
+	restless, err := n.wake(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := n.compare(ctx, n.intake, restless...); err != nil {
 		return nil, err
 	}
 	if err := n.findVanished(ctx); err != nil {
@@ -35,8 +40,8 @@ func (n *night) match(ctx context.Context) (*matcher.Night, error) {
 }
 
 // compare fetches the stored payments that some records lead to, and drops the records that are stored already.
-func (n *night) compare(ctx context.Context, intake []*intake) error {
-	if err := n.follow(ctx, blocksOf(intake)); err != nil {
+func (n *night) compare(ctx context.Context, intake []*intake, others ...record.Block) error {
+	if err := n.follow(ctx, append(blocksOf(intake), others...)); err != nil {
 		return err
 	}
 	for _, in := range intake {
@@ -66,6 +71,13 @@ func (n *night) follow(ctx context.Context, blocks []record.Block, classes ...re
 	return n.fetch(n.Find(ctx, clues))
 }
 
+// wake fetches the restless payments that are not at hand yet, and returns their records, which must be
+// followed: those that were left for later, and references that had no match, may link to something by now.
+func (n *night) wake(ctx context.Context) ([]record.Block, error) {
+	fragments, err := n.Restless(ctx)
+	return store.Blocks(fragments), n.fetch(fragments, err)
+}
+
 func (n *night) fetch(fragments []store.Fragment, err error) error {
 	n.stored = append(n.stored, fragments...)
 	n.versions.note(fragments)
@@ -79,7 +91,7 @@ func (n *night) examine(ctx context.Context, rebuild bool) (*matcher.Night, erro
 		if err := n.rebuild(ctx, in); err != nil {
 			return nil, err
 		}
-		if err := n.follow(ctx, in.Blocks); err != nil {
+		if err := n.wakeAndFollow(ctx, in.Blocks); err != nil {
 			return nil, err
 		}
 	}
@@ -91,17 +103,18 @@ func (n *night) examine(ctx context.Context, rebuild bool) (*matcher.Night, erro
 	return matched, err
 }
 
-// resume adds the restless payments and everyone's neighbours to those that were fetched, and matches.
+func (n *night) wakeAndFollow(ctx context.Context, blocks []record.Block) error {
+	restless, err := n.wake(ctx)
+	if err != nil {
+		return err
+	}
+	return n.follow(ctx, slices.Concat(blocks, restless))
+}
+
+// resume adds their neighbours to the payments that were woken from rest, and matches.
 func (n *night) resume(ctx context.Context, in *matcher.Input, unsurveyed []store.Fragment) (*matcher.Night, error) {
-	woken := len(n.stored)
-	if err := n.fetch(n.Restless(ctx)); err != nil {
-		return nil, err
-	}
-	// Records that were left for later, and references that had no match, may link to something by now.
-	if err := n.follow(ctx, store.Blocks(slices.DeleteFunc(slices.Clone(n.stored), func(f store.Fragment) bool { return !f.Restless }))); err != nil {
-		return nil, err
-	}
-	if err := n.follow(ctx, store.Blocks(slices.DeleteFunc(slices.Clone(n.stored[:woken]), func(f store.Fragment) bool { return f.Restless })), record.ByCustomer); err != nil {
+	woken := slices.DeleteFunc(slices.Clone(n.stored), func(f store.Fragment) bool { return f.Restless })
+	if err := n.follow(ctx, store.Blocks(woken), record.ByCustomer); err != nil {
 		return nil, err
 	}
 	return matcher.Resume(in, &matcher.History{
@@ -171,7 +184,7 @@ func (n *night) examinePart(ctx context.Context, past *matcher.Input, part []sto
 	names := n.versions.names
 	n.versions.names = nil
 	defer func() { n.versions.names = names }()
-	if err := n.follow(ctx, store.Blocks(part)); err != nil {
+	if err := n.wakeAndFollow(ctx, store.Blocks(part)); err != nil {
 		return err
 	}
 	matched, err := n.resume(ctx, past, part)
