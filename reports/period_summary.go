@@ -59,6 +59,7 @@ func (p *periodBook) identity() []fact {
 		{"Population", counted(total(p.Population, func(t period.Total) int { return t.Rows }), "row") + " in population.csv, from " + counted(len(p.Sources), "source") + "."},
 		{"Made by", program(p.clock)},
 		{"Digest", p.Digest},
+		{"Head of the chain", p.Cutoff.Head},
 	}
 }
 

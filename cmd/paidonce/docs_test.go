@@ -10,15 +10,17 @@ import (
 )
 
 var (
-	consoleBlock = regexp.MustCompile("(?s)```console\n(.*?)```")
-	shellWord    = regexp.MustCompile(`'[^']*'|"[^"]*"|\S+`)
-	statedStatus = regexp.MustCompile(`\s+# exit status (\d)$`)
+	consoleBlock  = regexp.MustCompile("(?s)```console\n(.*?)```")
+	shellWord     = regexp.MustCompile(`'[^']*'|"[^"]*"|\S+`)
+	printedDigest = regexp.MustCompile(`(?m)^Digest: +(\w+)`)
+	statedStatus  = regexp.MustCompile(`\s+# exit status (\d)$`)
 )
 
 // runPage runs the commands in a page's console blocks in dir, in order. page is relative to the
 // repository's root. A command is "$ paidonce ..." or "$ cat FILE", and must exit with 0 unless it
 // ends in "# exit status N". The lines below it must be in its output in that order, whatever their
-// spacing; "..." stands for anything. It changes the working folder, so the test cannot be parallel.
+// spacing; "..." stands for anything. DIGEST in a command is the last that a report printed.
+// It changes the working folder, so the test cannot be parallel.
 func runPage(t *testing.T, page, dir string) {
 	t.Helper()
 	text, err := os.ReadFile(filepath.Join("..", "..", page))
@@ -30,10 +32,14 @@ func runPage(t *testing.T, page, dir string) {
 	if len(blocks) == 0 {
 		t.Fatalf("%s has no console block", page)
 	}
+	digest := ""
 	for _, block := range blocks {
 		for _, example := range strings.Split("\n"+strings.ReplaceAll(block[1], "\\\n", " "), "\n$ ")[1:] {
 			command, shown, _ := strings.Cut(example, "\n")
-			output := runPageCommand(t, command)
+			output := runPageCommand(t, strings.ReplaceAll(command, "DIGEST", digest))
+			if found := printedDigest.FindStringSubmatch(output); found != nil {
+				digest = found[1]
+			}
 			rest := strings.Join(strings.Fields(output), " ")
 			for line := range strings.Lines(shown) {
 				for piece := range strings.SplitSeq(line, "...") {

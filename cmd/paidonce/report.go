@@ -60,7 +60,8 @@ func firstInstant(date time.Time, zone *time.Location) record.Time {
 
 type periodReportOptions struct {
 	periodOptions
-	out string
+	out    string
+	bundle bundlePath
 }
 
 func (a *app) reportCommand() *cobra.Command {
@@ -79,6 +80,7 @@ It exits with 3 if the period is not over, or its inputs are incomplete.`,
 		RunE: func(command *cobra.Command, _ []string) error { return a.report(command.Context(), &o) },
 	}
 	o.register(command)
+	o.bundle.register(command)
 	command.Flags().StringVar(&o.out, "out", "", "write the report into `DIR` (default: a new folder under reports)")
 	return command
 }
@@ -101,6 +103,7 @@ func (a *app) report(ctx context.Context, o *periodReportOptions) error {
 		fmt.Fprintf(a.stdout, "The period was closed on %s, with these figures.\n", published.Closed.ClosedAt.In(s.Zone).Format(time.DateOnly))
 	}
 	fmt.Fprintf(a.stdout, "Workbook: %s\n", reports.Printable(published.Workbook))
+	a.printBundle(o.bundle)
 	if len(published.Report.Incomplete) > 0 {
 		return exitIncomplete
 	}
@@ -118,6 +121,10 @@ func (a *app) publishPeriod(ctx context.Context, s *settings.Settings, o *period
 	}
 	bar := a.progress()
 	defer bar.clear()
-	published, err := pipeline.New(s, programVersion(), bar).Period(ctx, history, span, o.out)
+	p := pipeline.New(s, programVersion(), bar)
+	published, err := p.Period(ctx, history, span, o.out)
+	if err == nil && o.bundle != "" {
+		err = p.BundlePeriod(ctx, history, published.Basis, published.Report, string(o.bundle))
+	}
 	return published, errors.Join(err, history.Close())
 }

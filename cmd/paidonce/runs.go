@@ -31,7 +31,7 @@ func (a *app) runsCommand() *cobra.Command {
 	}
 	command.Flags().UintVar(&o.last, "last", 0, "list only the latest `N` runs")
 	command.Flags().BoolVar(&o.json, "json", false, "print JSON")
-	command.AddCommand(a.runsBundleCommand())
+	command.AddCommand(a.runsBundleCommand(), a.runsSignCommand())
 	return command
 }
 
@@ -52,7 +52,7 @@ func (a *app) runs(ctx context.Context, o *runsOptions) error {
 		return printJSON(a.stdout, runs)
 	}
 	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(table, "Run\tAs of (%s)\tOutcome\tTook\tFiles\tRows\tNew\tCleared\tOpen\tReport or failure\n", s.Zone)
+	fmt.Fprintf(table, "Run\tAs of (%s)\tOutcome\tTook\tFiles\tRows\tNew\tCleared\tOpen\tSigned by\tReport or failure\n", s.Zone)
 	for _, run := range runs {
 		figures := strings.Repeat("\t", 6)
 		if run.Status == store.Finished {
@@ -60,8 +60,8 @@ func (a *app) runs(ctx context.Context, o *runsOptions) error {
 				run.NewFiles, run.NewRows, run.NewCases, run.ClearedCases, run.OpenCases)
 			run.Report = cmp.Or(run.Report, "not written yet")
 		}
-		fmt.Fprintf(table, "%d\t%s\t%s\t%s%s\n", run.ID, run.AsOf.In(s.Zone).Format("2006-01-02 15:04"),
-			cmp.Or(string(run.Verdict), string(run.Status)), figures, reports.Printable(run.Report+run.Failure))
+		fmt.Fprintf(table, "%d\t%s\t%s\t%s%s\t%s\n", run.ID, run.AsOf.In(s.Zone).Format("2006-01-02 15:04"),
+			cmp.Or(string(run.Verdict), string(run.Status)), figures, reports.Printable(strings.Join(run.SignedBy, ", ")), reports.Printable(run.Report+run.Failure))
 	}
 	return table.Flush()
 }

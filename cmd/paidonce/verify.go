@@ -117,8 +117,8 @@ func (a *app) verifyHistory(ctx context.Context, o *verifyOptions) error {
 	} else {
 		fmt.Fprintln(a.stdout, "NOT VERIFIED: the stored history is not as it was sealed.")
 	}
-	fmt.Fprintf(a.stdout, "  Links: %d (runs %d, decisions %d, periods %d, sign-offs %d)\n  Head:  %s\n", h.LastLink,
-		h.Links[seal.OfRun], h.Links[seal.OfDecisions], h.Links[seal.OfPeriod], h.Links[seal.OfSignOff], h.Head)
+	fmt.Fprintf(a.stdout, "  Links: %d (runs %d, decisions %d, sign-offs %d)\n  Head:  %s\n", h.LastLink,
+		h.Links[seal.OfRun], h.Links[seal.OfDecisions], h.Links[seal.OfSignOff], h.Head)
 	printSentences(a.stdout, "What differs", h.Differences)
 	printSentences(a.stdout, "Sign-offs", h.SignOffs)
 	if h.Verified {

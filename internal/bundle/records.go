@@ -6,9 +6,7 @@ import (
 	"fmt"
 	"io"
 	"strconv"
-	"strings"
 
-	"github.com/paidonce/paidonce/internal/money"
 	"github.com/paidonce/paidonce/internal/record"
 	"golang.org/x/sync/errgroup"
 )
@@ -27,6 +25,8 @@ type table struct {
 	columns []column
 	take    func(only *record.Rows)
 	add     func(*record.Set)
+	// place is nil unless the records are grouped by payment.
+	place *place
 }
 
 func tables() []table {
@@ -41,27 +41,27 @@ func tables() []table {
 		{record.Intents, &i.Origin, []column{
 			{"intent_id", &i.ID}, {"created_at", &i.At}, {"amount", &i.Amount.Amount}, {"currency", &i.Amount.Currency},
 			{"order_ref", &i.OrderRef}, {"customer_ref", &i.CustomerRef}, {"state", &i.State},
-		}, func(only *record.Rows) { i = only.Intents[0] }, func(set *record.Set) { set.AddIntent(&i) }},
+		}, func(only *record.Rows) { i = only.Intents[0] }, func(set *record.Set) { set.AddIntent(&i) }, nil},
 		{record.Attempts, &a.Origin, []column{
 			{"attempt_id", &a.ID}, {"created_at", &a.At}, {"amount", &a.Amount.Amount}, {"currency", &a.Amount.Currency},
 			{"intent_id", &a.IntentID}, {"account", &a.Account}, {"operation", &a.Operation}, {"status", &a.Status}, {"idempotency_key", &a.Key},
 			{"psp_ref", &a.PSPRef}, {"psp_parent_ref", &a.PSPParentRef}, {"merchant_ref", &a.MerchantRef}, {"method", &a.Method},
 			{"stands_for_intent", &a.Alone}, {"order_ref", &a.OrderRef}, {"customer_ref", &a.CustomerRef}, {"state", &a.State},
-		}, func(only *record.Rows) { a = only.Attempts[0] }, func(set *record.Set) { set.AddAttempt(&a) }},
+		}, func(only *record.Rows) { a = only.Attempts[0] }, func(set *record.Set) { set.AddAttempt(&a) }, nil},
 		{record.Sendings, &s.Origin, []column{
 			{"idempotency_key", &s.Key}, {"sent_at", &s.At}, {"attempt_id", &s.AttemptID}, {"request_hash", &s.RequestHash},
 			{"result", &s.Result}, {"request_id", &s.RequestID}, {"stored_at", &s.StoredAt},
-		}, func(only *record.Rows) { s = only.Sendings[0] }, func(set *record.Set) { set.AddSending(&s) }},
+		}, func(only *record.Rows) { s = only.Sendings[0] }, func(set *record.Set) { set.AddSending(&s) }, nil},
 		{record.Entries, &e.Origin, []column{
 			{"entry_id", &e.ID}, {"posted_at", &e.At}, {"amount", &e.Amount.Amount}, {"currency", &e.Amount.Currency}, {"journal_id", &e.JournalID},
 			{"ledger_account", &e.LedgerAccount}, {"source_ref", &e.SourceRef}, {"event_id", &e.EventID}, {"vanished", &e.Vanished},
-		}, func(only *record.Rows) { e = only.Entries[0] }, func(set *record.Set) { set.AddEntry(&e) }},
+		}, func(only *record.Rows) { e = only.Entries[0] }, func(set *record.Set) { set.AddEntry(&e) }, nil},
 		{record.Lines, &l.Origin, []column{
 			{"own_id", &l.OwnID}, {"at", &l.At}, {"amount", &l.Amount.Amount}, {"currency", &l.Amount.Currency}, {"account", &l.Account},
 			{"kind", &l.Kind}, {"type", &l.Type}, {"gross", &l.Gross.Amount}, {"fee", &l.Fee}, {"settlement_currency", &l.Gross.Currency},
 			{"batch", &l.Batch}, {"parent_id_1", &l.ParentIDs[0]}, {"parent_id_2", &l.ParentIDs[1]}, {"merchant_ref_1", &l.MerchantRefs[0]},
 			{"merchant_ref_2", &l.MerchantRefs[1]}, {"identity", &l.Identity}, {"amount_from_gross", &l.AmountFromGross},
-		}, func(only *record.Rows) { l = only.Lines[0] }, func(set *record.Set) { set.AddLine(&l) }},
+		}, func(only *record.Rows) { l = only.Lines[0] }, func(set *record.Set) { set.AddLine(&l) }, nil},
 	}
 }
 
@@ -78,14 +78,18 @@ func (t *table) header() (names []string) {
 func sourceNames(sources []record.Source) map[record.SourceID]string {
 	names := map[record.SourceID]string{}
 	for i := range sources {
-		names[sources[i].ID] = literal(strings.ToValidUTF8(sources[i].Name, ""))
+		names[sources[i].ID] = literal(string([]rune(sources[i].Name))) // invalid bytes change as they do in JSON
 	}
 	return names
 }
 
 // AddRecords adds one CSV file for each input.
 func (w *Writer) AddRecords(sources []record.Source, blocks []record.Block) {
-	for _, t := range tables() {
+	w.addTables(tables(), sources, blocks)
+}
+
+func (w *Writer) addTables(all []table, sources []record.Source, blocks []record.Block) {
+	for _, t := range all {
 		w.Add(RecordsName(t.input), func(out io.Writer) error { return t.write(out, sourceNames(sources), blocks) })
 	}
 }
@@ -93,12 +97,15 @@ func (w *Writer) AddRecords(sources []record.Source, blocks []record.Block) {
 func (t *table) write(w io.Writer, names map[record.SourceID]string, blocks []record.Block) error {
 	out := newCSV(w, t.header())
 	var row []string
-	for _, block := range blocks {
+	for i, block := range blocks {
+		at := place{payment: uint32(i + 1)}
 		for packed, only := range block.Each {
-			if record.HeadOf(packed).Input != t.input {
+			if at.position++; record.HeadOf(packed).Input != t.input {
 				continue
 			}
-			t.take(only)
+			if t.take(only); t.place != nil {
+				*t.place = at
+			}
 			row = row[:0]
 			for _, c := range t.columns {
 				row = append(row, c.text())
@@ -123,8 +130,8 @@ func (c column) text() string {
 		if *field == 0 {
 			return ""
 		}
-	case *money.Amount:
-		return field.String()
+	case *uint32:
+		return strconv.Itoa(int(*field))
 	}
 	return c.field.(fmt.Stringer).String()
 }
@@ -136,6 +143,10 @@ func (c column) set(text string) (err error) {
 		return err
 	case *bool:
 		*field, err = strconv.ParseBool(text)
+		return err
+	case *uint32:
+		n, err := strconv.ParseUint(text, 10, 32)
+		*field = uint32(n)
 		return err
 	case *record.Time:
 		if *field = 0; text == "" {
@@ -153,7 +164,14 @@ func (r *Reader) Records(sources []record.Source) (map[record.SourceID][]record.
 	for i, t := range all {
 		sets[i] = map[record.SourceID]*record.Set{}
 		group.Go(func() error {
-			return r.Read(RecordsName(t.input), func(from io.Reader) error { return t.read(from, sourceNames(sources), sets[i]) })
+			return r.Read(RecordsName(t.input), func(from io.Reader) error {
+				return t.read(from, sourceNames(sources), func() *record.Set {
+					if sets[i][t.origin.Source] == nil {
+						sets[i][t.origin.Source] = new(record.Set)
+					}
+					return sets[i][t.origin.Source]
+				})
+			})
 		})
 	}
 	err := group.Wait()
@@ -166,15 +184,13 @@ func (r *Reader) Records(sources []record.Source) (map[record.SourceID][]record.
 	return blocks, err
 }
 
-func (t *table) read(from io.Reader, names map[record.SourceID]string, sets map[record.SourceID]*record.Set) error {
+// read adds each row to the set that into gives for it.
+func (t *table) read(from io.Reader, names map[record.SourceID]string, into func() *record.Set) error {
 	return readCSV(from, t.header(), func(row []string) error {
 		if err := t.fill(row, names); err != nil {
 			return err
 		}
-		if sets[t.origin.Source] == nil {
-			sets[t.origin.Source] = new(record.Set)
-		}
-		t.add(sets[t.origin.Source])
+		t.add(into())
 		return nil
 	})
 }
@@ -185,11 +201,11 @@ func (t *table) fill(row []string, names map[record.SourceID]string) error {
 			return fmt.Errorf("%s cannot be %.40q", c.name, row[i])
 		}
 	}
-	place := row[len(t.columns):]
-	source, sourceErr := strconv.ParseUint(place[1], 10, 32)
-	number, rowErr := strconv.ParseUint(place[2], 10, 32)
+	origin := row[len(t.columns):]
+	source, sourceErr := strconv.ParseUint(origin[1], 10, 32)
+	number, rowErr := strconv.ParseUint(origin[2], 10, 32)
 	*t.origin = record.Origin{Source: record.SourceID(source), Row: uint32(number)}
-	if name, known := names[t.origin.Source]; sourceErr != nil || rowErr != nil || !known || name != place[0] {
+	if name, known := names[t.origin.Source]; sourceErr != nil || rowErr != nil || !known || name != origin[0] {
 		return errors.New("it names a source or row that the report does not have")
 	}
 	return nil

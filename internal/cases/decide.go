@@ -97,7 +97,8 @@ func (j *Journal) apply(c *Case, a Act) {
 		c.State, c.AcceptedFacts = result.CaseAccepted, c.Facts
 		c.Note, c.Why, c.DecidedAfter = a.Text, "Accepted by "+j.Name+": "+a.Text, j.Run
 		if p := c.Proposal; p != nil {
-			c.Note, c.Why = p.Text, "Accepted by "+p.Name+" and approved by "+j.Name+": "+p.Text
+			c.Why = "Accepted by " + p.Name + " and approved by " + j.Name + ": " + p.Text
+			c.Note = c.Why
 		}
 		c.Proposal = nil
 	case result.ChangeProposed:

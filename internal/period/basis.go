@@ -38,6 +38,8 @@ type Cutoff struct {
 	AsOf record.Time `json:"as_of"`
 	// Event is the last of the cases' events, since people also decide between runs.
 	Event int64 `json:"event"`
+	// Head is that of the hash chain after the last run or decision. Signing does not move it.
+	Head string `json:"head"`
 }
 
 // Knowledge is what decides which records count, and in which balance.

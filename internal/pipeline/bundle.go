@@ -39,7 +39,7 @@ To check only that no file has changed, unpack it and run:
     sha256sum -c SHA256SUMS
 The SHA-256 of seal.txt is the digest.
 
-report.xlsx, *.json, *.csv   the report
+*.xlsx, and the rest         the report
 files/                       the providers' and banks' files, byte for byte
 records/                     the books' records and the files' lines, as they were read
 decisions.csv                what people had done to cases
@@ -129,12 +129,13 @@ func documentsOf(r *result.Result) (documents []document) {
 
 // evidence is all that goes into a bundle.
 type evidence struct {
-	seal      seal.Seal
-	papers    *seal.Papers
-	date      record.Time
-	documents []document
-	sources   []record.Source
-	blocks    []record.Block
+	seal   seal.Seal
+	papers *seal.Papers
+	date   record.Time
+	// documents start with the workbook.
+	documents  []document
+	sources    []record.Source
+	addRecords func(*bundle.Writer)
 	// files are the sources whose bytes go in, and find says where those are.
 	files    []record.Source
 	find     func(*record.Source) (storage.File, error)
@@ -175,7 +176,7 @@ func (p *Pipeline) writeBundle(ctx context.Context, e *evidence, path string) er
 				w.Add(fileEntry(&source), func(out io.Writer) error { return e.copyFile(ctx, &source, out) })
 			}
 		}
-		w.AddRecords(e.sources, e.blocks)
+		e.addRecords(w)
 	})
 }
 
@@ -222,7 +223,8 @@ func (p *Pipeline) CheckWithBundle(ctx context.Context, asOf record.Time, comple
 	if err != nil {
 		return nil, err
 	}
-	r.Digest, e.blocks, e.find = string(e.seal.Digest()), in.Blocks, p.findListed(ctx)
+	r.Digest, e.find = string(e.seal.Digest()), p.findListed(ctx)
+	e.addRecords = func(w *bundle.Writer) { w.AddRecords(e.sources, in.Blocks) }
 	return r, p.writeBundle(ctx, e, path)
 }
 

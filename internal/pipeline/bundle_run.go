@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/paidonce/paidonce/internal/bundle"
 	"github.com/paidonce/paidonce/internal/record"
 	"github.com/paidonce/paidonce/internal/seal"
 	"github.com/paidonce/paidonce/internal/storage"
@@ -30,10 +31,12 @@ func (p *Pipeline) BundleRun(ctx context.Context, st *store.Store, id int64, pat
 		if e, err = evidenceOf(run.Seal, &run.Papers, run.Waiting); err != nil {
 			return err
 		}
-		if e.blocks, err = view.RecordsOf(ctx, run, e.sources); err != nil {
+		blocks, err := view.RecordsOf(ctx, run, e.sources)
+		if err != nil {
 			return err
 		}
-		if e.papers.Records = seal.OfRecords(e.blocks); len(e.seal.Uncovered(e.papers)) > 0 {
+		e.addRecords = func(w *bundle.Writer) { w.AddRecords(e.sources, blocks) }
+		if e.papers.Records = seal.OfRecords(blocks); len(e.seal.Uncovered(e.papers)) > 0 {
 			return fmt.Errorf("the stored %s of run %d are not as they were sealed, so no bundle was written. Find out more with: paidonce verify --history",
 				e.seal.Uncovered(e.papers), e.seal.Number(seal.Run))
 		}
@@ -55,31 +58,4 @@ func (p *Pipeline) findArchived(ctx context.Context) func(*record.Source) (stora
 		}
 		return file, nil
 	}
-}
-
-// SignableRun describes a finished run's report, or the latest if id is 0.
-func (p *Pipeline) SignableRun(ctx context.Context, st *store.Store, id int64) (report store.Signed, err error) {
-	err = st.Look(ctx, func(view *store.View) error {
-		run, err := view.SealedRun(ctx, id)
-		if err != nil {
-			return err
-		}
-		report = store.Signed{Run: run.Seal.Number(seal.Run), Digest: run.Seal.Digest()}
-		if !run.Seal.States(seal.Result, seal.Of(run.Papers.Result)) {
-			return fmt.Errorf("the stored result of run %d is not as it was sealed. Find out more with: paidonce verify --history", report.Run)
-		}
-		e, err := evidenceOf(run.Seal, &run.Papers, run.Waiting)
-		if err == nil {
-			report.Workbook, err = e.workbookDigest()
-		}
-		return err
-	})
-	return report, err
-}
-
-// workbookDigest is that of the workbook as paidonce writes it, whatever has since been typed into a copy.
-func (e *evidence) workbookDigest() (seal.Digest, error) {
-	content := seal.NewStream()
-	err := e.documents[0].write(content)
-	return content.Digest(), err
 }

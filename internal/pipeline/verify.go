@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 
 	"github.com/paidonce/paidonce/internal/bundle"
@@ -49,6 +50,9 @@ type verifier struct {
 	finished bool
 }
 
+// errGaveUp ends a verification whose differences already say why.
+var errGaveUp = errors.New("the work cannot be done again")
+
 // Verify checks a bundle with nothing but the bundle. expected may be empty. It returns an error
 // only if the file cannot be opened as a bundle at all.
 func Verify(ctx context.Context, path string, expected seal.Digest, version string, progress Progress) (*Verification, error) {
@@ -65,7 +69,7 @@ func Verify(ctx context.Context, path string, expected seal.Digest, version stri
 		err := v.verify(ctx, expected)
 		if _, ours := errors.AsType[machineError](err); ours {
 			return nil, fmt.Errorf("the files cannot be unpacked for reading: %w. Set TMPDIR to a folder with room.", err)
-		} else if err != nil {
+		} else if err != nil && !errors.Is(err, errGaveUp) {
 			v.damaged("%v.", err)
 		}
 	}
@@ -102,7 +106,7 @@ func (v *verifier) verify(ctx context.Context, expected seal.Digest) (err error)
 	if err := v.readSeal(); err != nil {
 		return err
 	}
-	v.checkSignOffsAndDigest(expected)
+	v.checkDigest(expected, v.readSignOffs())
 	if rules := v.seal.Number(seal.Rules); rules != matcher.RulesVersion {
 		v.NeedsVersion = fmt.Sprintf("It was made under version %d of the rules, and this program has version %d. Verify it with paidonce %s.",
 			rules, matcher.RulesVersion, v.seal.Text(seal.Program))
@@ -117,7 +121,11 @@ func (v *verifier) verify(ctx context.Context, expected seal.Digest) (err error)
 		return err
 	}
 	before := len(v.Differences)
-	if err := v.reperform(ctx); err != nil {
+	reperform := v.reperform
+	if v.seal.Kind() == seal.OfPeriod {
+		reperform = v.reperformPeriod
+	}
+	if err := reperform(ctx); err != nil {
 		return err
 	}
 	v.finished, v.Reperformed = true, len(v.Differences) == before
@@ -133,7 +141,7 @@ func (v *verifier) readSeal() error {
 		return err
 	}
 	v.seal = seal.Seal(text)
-	v.Verification.Digest, v.Report = v.seal.Digest(), ReportName(v.seal)+", made by paidonce "+v.seal.Text(seal.Program)
+	v.Verification.Digest, v.Report = seal.Digest(cmp.Or(v.seal.Text(seal.Report), string(v.seal.Digest()))), ReportName(v.seal)+", made by paidonce "+v.seal.Text(seal.Program)
 	if !slices.Contains([]seal.Kind{seal.OfCheck, seal.OfRun, seal.OfPeriod}, v.seal.Kind()) {
 		return errors.New(sealName + " is not a seal that this version knows. If the bundle is newer than this program, upgrade paidonce")
 	}
@@ -143,62 +151,6 @@ func (v *verifier) readSeal() error {
 		}
 	}
 	return nil
-}
-
-// ReportName says which report a seal or a sign-off is of.
-func ReportName(s seal.Seal) string {
-	switch {
-	case s.Text(seal.Period) != "":
-		return "period " + s.Text(seal.Period)
-	case s.Text(seal.Run) != "":
-		return "run " + s.Text(seal.Run)
-	}
-	return "a check"
-}
-
-// DescribeSignOff says who signed what, and when.
-func DescribeSignOff(s seal.Seal) string {
-	text := fmt.Sprintf("%s signed %s as %s at %s, under the account %s.", s.Text(seal.By), ReportName(s), s.Text(seal.Role), s.Text(seal.At), s.Text(seal.OSUser))
-	if note := s.Text(seal.Note); note != "" {
-		text += " Note: " + note
-	}
-	return text
-}
-
-// checkSignOffsAndDigest accepts the report's own digest, and the head that one of its sign-offs printed.
-func (v *verifier) checkSignOffsAndDigest(expected seal.Digest) {
-	matches, unanchored := expected == v.seal.Digest(), 0
-	var signOffs []seal.Seal
-	for _, name := range v.Names(signOffFolder) {
-		text, err := v.Bytes(name)
-		if s := seal.Seal(text); err != nil || s.Kind() != seal.OfSignOff || !s.States(seal.Report, v.seal.Digest()) {
-			v.damaged("%s is not a sign-off of this report.", name)
-		} else {
-			signOffs = append(signOffs, s)
-		}
-	}
-	slices.SortFunc(signOffs, func(a, b seal.Seal) int { return cmp.Compare(b.Number(seal.Link), a.Number(seal.Link)) })
-	anchor := expected
-	for _, s := range signOffs {
-		if s.Digest() == anchor {
-			matches, anchor = true, seal.Digest(s.Text(seal.Previous))
-		} else {
-			unanchored++
-		}
-		text := DescribeSignOff(s)
-		if !s.States(seal.Workbook, v.Reader.Digest(workbookName)) {
-			text += " The workbook that was signed is not byte for byte the one in this bundle."
-		}
-		v.SignOffs = slices.Insert(v.SignOffs, 0, text)
-	}
-	if unanchored > 0 {
-		v.trust("The sign-offs, which came after the report's digest. The head that a sign-off printed covers it too, and so does verify --history.")
-	}
-	if expected == "" {
-		v.trust("That this is the bundle of the report that was sent or signed. A forger can rebuild a consistent one, so give --digest.")
-	} else if v.DigestMatches = &matches; !matches {
-		v.differ("The digest is %s, and the one given is %s: this is another report, or it was rebuilt.", v.seal.Digest(), expected)
-	}
 }
 
 var entryOfField = map[seal.Field]string{
@@ -215,18 +167,18 @@ func (v *verifier) checkPapers(fields ...seal.Field) {
 	}
 }
 
-// readRecords returns them all, and keeps them by source.
-func (v *verifier) readRecords(sources []record.Source) (blocks []record.Block, err error) {
+func (v *verifier) readRecords(sources []record.Source) (err error) {
 	v.progress.Stage("Reading the records")
-	if v.records, err = v.Records(sources); err != nil {
-		return nil, err
+	if v.records, err = v.Records(sources); err == nil {
+		v.checkRecords(slices.Concat(slices.Collect(maps.Values(v.records))...))
 	}
-	for i := range sources {
-		blocks = append(blocks, v.records[sources[i].ID]...)
-	}
+	return err
+}
+
+// checkRecords completes the papers, and compares them with the seal.
+func (v *verifier) checkRecords(blocks []record.Block) {
 	v.papers.Records = seal.OfRecords(blocks)
 	v.checkPapers(seal.Settings, seal.Workings, seal.Records, seal.Decisions, seal.Result)
-	return blocks, nil
 }
 
 // compareDocuments writes the report again, and compares each of its files.

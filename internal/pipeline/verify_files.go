@@ -17,18 +17,17 @@ import (
 )
 
 // readFilesAgain compares what the providers' and banks' files give with what was recorded of them.
-// Unless whole is set, the records need hold only some of each file's lines.
-func (v *verifier) readFilesAgain(ctx context.Context, s *settings.Settings, sources []record.Source, whole bool) error {
+// Each of the lists is what one run took in.
+func (v *verifier) readFilesAgain(ctx context.Context, intakes ...[]record.Source) error {
 	v.progress.Stage("Reading the files")
 	folder, err := os.MkdirTemp("", "paidonce-verify-")
 	if err != nil {
 		return machineError{err}
 	}
 	defer func() { _ = os.RemoveAll(folder) }()
-	slices.SortFunc(sources, func(a, b record.Source) int { return cmp.Compare(a.ID, b.ID) })
 	files, lines := 0, 0
-	for _, account := range s.Senders() {
-		for _, round := range roundsOf(account.Name, sources) {
+	for _, account := range v.settings.Senders() {
+		for _, round := range roundsOf(account.Name, intakes) {
 			deliveries, recorded, err := v.unpack(account, round, folder)
 			if err != nil {
 				return err
@@ -39,14 +38,14 @@ func (v *verifier) readFilesAgain(ctx context.Context, s *settings.Settings, sou
 			}
 			for _, reading := range readings {
 				if source := recorded[reading.Source.Name]; wasFetched(source) {
-					v.compareReading(source, reading, whole)
+					v.compareReading(source, reading)
 					files, lines = files+1, lines+reading.Source.Read.Rows()
 				}
 			}
 		}
 	}
-	for _, source := range sources {
-		if !slices.ContainsFunc(s.Senders(), func(a *settings.Account) bool { return a.Name == source.Account }) {
+	for _, source := range slices.Concat(intakes...) {
+		if !isSender(v.settings, source.Account) {
 			v.differ("%s belongs to no account in the settings.", source.Name)
 		} else if !wasFetched(&source) {
 			v.trust("That %s could not be fetched.", source.Name)
@@ -56,22 +55,27 @@ func (v *verifier) readFilesAgain(ctx context.Context, s *settings.Settings, sou
 	return nil
 }
 
+func isSender(s *settings.Settings, name string) bool {
+	return slices.ContainsFunc(s.Senders(), func(a *settings.Account) bool { return a.Name == name })
+}
+
 // machineError is a failure of this machine, which says nothing about the bundle.
 type machineError struct{ error }
 
 // roundsOf splits an account's sources into those that were listed together. The parts of a report
 // belong together, but two versions of one file do not.
-func roundsOf(account string, sources []record.Source) (rounds [][]*record.Source) {
-	var seen map[string]bool
-	for i := range sources {
-		source := &sources[i]
-		if source.Account != account {
-			continue
+func roundsOf(account string, intakes [][]record.Source) (rounds [][]*record.Source) {
+	for _, sources := range intakes {
+		var seen map[string]bool
+		for _, source := range slices.SortedFunc(slices.Values(sources), func(a, b record.Source) int { return cmp.Compare(a.ID, b.ID) }) {
+			if source.Account != account {
+				continue
+			}
+			if seen == nil || seen[source.Name] {
+				rounds, seen = append(rounds, nil), map[string]bool{}
+			}
+			rounds[len(rounds)-1], seen[source.Name] = append(rounds[len(rounds)-1], &source), true
 		}
-		if seen == nil || seen[source.Name] {
-			rounds, seen = append(rounds, nil), map[string]bool{}
-		}
-		rounds[len(rounds)-1], seen[source.Name] = append(rounds[len(rounds)-1], source), true
 	}
 	return rounds
 }
@@ -120,7 +124,7 @@ func (v *verifier) unpackFile(source *record.Source, path string) (storage.File,
 	return storage.Local(path)
 }
 
-func (v *verifier) compareReading(recorded *record.Source, reading record.Reading, whole bool) {
+func (v *verifier) compareReading(recorded *record.Source, reading record.Reading) {
 	entry, again := fileEntry(recorded), reading.Source
 	if again.SHA256 != recorded.SHA256 {
 		v.damaged("%s is not the %s that was read: its SHA-256 is %s, and was %s.", entry, recorded.Name, again.SHA256, recorded.SHA256)
@@ -130,13 +134,13 @@ func (v *verifier) compareReading(recorded *record.Source, reading record.Readin
 			v.differ("%s: %s.", entry, difference)
 		}
 	}
-	if row, differs := firstOtherLine(v.records[recorded.ID], reading.Blocks, whole); differs {
+	if row, differs := firstOtherLine(v.records[recorded.ID], reading.Blocks); differs {
 		v.differ("%s, row %d, does not give what records/%s.csv holds for it.", entry, row, record.Lines)
 	}
 }
 
 // firstOtherLine finds the first row that the file and the records do not have alike.
-func firstOtherLine(recorded, read []record.Block, whole bool) (row uint32, differs bool) {
+func firstOtherLine(recorded, read []record.Block) (row uint32, differs bool) {
 	type line struct {
 		row     uint32
 		input   record.Input
@@ -152,7 +156,7 @@ func firstOtherLine(recorded, read []record.Block, whole bool) (row uint32, diff
 		}
 	}
 	for l, count := range surplus {
-		if (count > 0 || count < 0 && whole) && (!differs || l.row < row) {
+		if count != 0 && (!differs || l.row < row) {
 			row, differs = l.row, true
 		}
 	}

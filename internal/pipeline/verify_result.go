@@ -25,16 +25,16 @@ func (v *verifier) reperform(ctx context.Context) error {
 		return fmt.Errorf("%s are not those of %s", workingsName, ReportName(v.seal))
 	}
 	v.Report += ", as of " + w.Input.AsOf.String()
-	if _, err := v.readRecords(w.Input.Sources); err != nil {
+	if err := v.readRecords(w.Input.Sources); err != nil {
 		return err
 	}
-	if err := v.readFilesAgain(ctx, v.settings, w.files(), true); err != nil {
+	if err := v.readFilesAgain(ctx, w.files()); err != nil {
 		return err
 	}
 	again, examined, err := v.match(&w)
 	if err != nil {
 		v.differ("The records cannot be reconciled: %v.", err)
-		return nil
+		return errGaveUp
 	}
 	reported, err := reportedResult(v.seal, &v.papers, v.settings.Zone, again.Waiting)
 	if err != nil {

@@ -56,25 +56,46 @@ func OfWaiting(waiting []result.Wait) Digest {
 // fingerprint is the first half of a record's SHA-256.
 type fingerprint struct{ high, low uint64 }
 
-// OfRecords digests records whatever their order: it hashes their fingerprints, sorted.
+// Sorting many small lists, by the fingerprints' first bits, is several times quicker than sorting one.
+const prefixBits = 12
+
+// Fingerprints digests records whatever their order: it hashes their fingerprints, sorted.
+// The zero value is ready for use.
+type Fingerprints struct {
+	// lists has one set for each worker.
+	lists [][1 << prefixBits][]fingerprint
+}
+
+// OfRecords digests records that are all at hand.
 func OfRecords(blocks []record.Block) Digest {
-	// Sorting many small lists, by the fingerprints' first bits, is several times quicker than sorting one.
-	const prefixBits = 12
-	workers := runtime.GOMAXPROCS(0)
-	lists := make([][1 << prefixBits][]fingerprint, workers)
-	inParallel(workers, len(blocks), func(worker, block int) {
+	var all Fingerprints
+	all.Add(blocks)
+	return all.Digest()
+}
+
+// Add keeps 16 bytes for each record.
+func (f *Fingerprints) Add(blocks []record.Block) {
+	if f.lists == nil {
+		f.lists = make([][1 << prefixBits][]fingerprint, runtime.GOMAXPROCS(0))
+	}
+	inParallel(len(f.lists), len(blocks), func(worker, block int) {
 		for packed := range blocks[block].Each {
 			sum := sha256.Sum256(packed)
-			f := fingerprint{binary.BigEndian.Uint64(sum[:]), binary.BigEndian.Uint64(sum[8:])}
-			list := &lists[worker][f.high>>(64-prefixBits)]
-			*list = append(*list, f)
+			list := &f.lists[worker][binary.BigEndian.Uint16(sum[:])>>(16-prefixBits)]
+			*list = append(*list, fingerprint{binary.BigEndian.Uint64(sum[:]), binary.BigEndian.Uint64(sum[8:])})
 		}
 	})
-	inParallel(workers, 1<<prefixBits, func(_, prefix int) {
-		for other := 1; other < workers; other++ {
-			lists[0][prefix], lists[other][prefix] = append(lists[0][prefix], lists[other][prefix]...), nil
+}
+
+// Digest covers all that was added.
+func (f *Fingerprints) Digest() Digest {
+	f.Add(nil)
+	all := &f.lists[0]
+	inParallel(len(f.lists), len(all), func(_, prefix int) {
+		for other := 1; other < len(f.lists); other++ {
+			all[prefix], f.lists[other][prefix] = append(all[prefix], f.lists[other][prefix]...), nil
 		}
-		slices.SortFunc(lists[0][prefix], func(a, b fingerprint) int {
+		slices.SortFunc(all[prefix], func(a, b fingerprint) int {
 			if a.high != b.high {
 				return cmp.Compare(a.high, b.high)
 			}
@@ -82,9 +103,9 @@ func OfRecords(blocks []record.Block) Digest {
 		})
 	})
 	s := NewStream()
-	for _, list := range &lists[0] {
-		for _, f := range list {
-			_, _ = s.Write(binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(s.AvailableBuffer(), f.high), f.low))
+	for _, list := range all {
+		for _, one := range list {
+			_, _ = s.Write(binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(s.AvailableBuffer(), one.high), one.low))
 		}
 	}
 	return s.Digest()

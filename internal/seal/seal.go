@@ -35,7 +35,7 @@ func ParseDigest(text string) (Digest, error) {
 // Kind says what a seal is for.
 type Kind string
 
-// The kinds. A check is in no chain.
+// The kinds. Those of a check and of a period are in no chain, but the sign-off of a period names its seal.
 const (
 	OfCheck     Kind = "check"
 	OfRun       Kind = "run"
@@ -71,6 +71,9 @@ const (
 
 	Report   Field = "report"
 	Workbook Field = "workbook"
+	Evidence Field = "evidence"
+	Follows  Field = "follows"
+	Closing  Field = "closing"
 	Role     Field = "role"
 	By       Field = "by"
 	OSUser   Field = "os_user"

@@ -33,6 +33,8 @@ var (
 	sealedSources = sealedText("id", "fact") + ` FROM (
 		SELECT id, detail::text AS fact, 1 AS step FROM paidonce.source WHERE run_id = $1
 		UNION ALL SELECT id, withdrawal, 2 FROM paidonce.source WHERE withdrawn_by = $1) AS source ORDER BY step, id`
+	sealedClosing = sealedText("first_at", "last_at", "name", "cutoff_run", "cutoff_event", "digest", "closed_at",
+		"encode(sha256(basis), 'hex')", "encode(sha256(hand_over), 'hex')") + ` FROM paidonce.closed_period WHERE digest = $1`
 )
 
 func digestRows(ctx context.Context, tx pgx.Tx, query string, args ...any) (seal.Digest, error) {
@@ -47,7 +49,6 @@ func digestRows(ctx context.Context, tx pgx.Tx, query string, args ...any) (seal
 	return stream.Digest(), rows.Err()
 }
 
-// decisionsThrough returns what people had done up to an event.
 func decisionsThrough(ctx context.Context, tx pgx.Tx, sequence int64) ([]seal.Event, error) {
 	rows, _ := tx.Query(ctx, eventsAsText+`person <> '' AND sequence <= $1 ORDER BY sequence`, sequence)
 	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (event seal.Event, _ error) {
@@ -56,6 +57,11 @@ func decisionsThrough(ctx context.Context, tx pgx.Tx, sequence int64) ([]seal.Ev
 		}
 		return event, nil
 	})
+}
+
+// Decisions returns what people had done up to an event.
+func (v *View) Decisions(ctx context.Context, through int64) ([]seal.Event, error) {
+	return decisionsThrough(ctx, v.tx, through)
 }
 
 // lastSeal returns the latest seal that meets a condition, or nothing.

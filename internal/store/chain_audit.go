@@ -39,6 +39,15 @@ func (v *View) AuditChain(ctx context.Context, auditPapers func(*ChainAudit, *Se
 		if !s.States(seal.Events, events) {
 			audit.Differ("%s: a row of paidonce.case_event with a sequence from %d to %d was edited, deleted or added.", linkName(s), lastEvent+1, through)
 		}
+		if name := s.Text(seal.Period); name != "" {
+			closing, err := digestRows(ctx, v.tx, sealedClosing, s.Text(seal.Report))
+			if err != nil {
+				return nil, err
+			}
+			if !s.States(seal.Closing, closing) {
+				audit.Differ("%s: the row of paidonce.closed_period for %s was edited or deleted.", linkName(s), name)
+			}
+		}
 		if lastEvent = through; s.Kind() == seal.OfRun {
 			if err := v.auditRun(ctx, audit, s, lastRun, auditPapers); err != nil {
 				return nil, err
@@ -115,6 +124,9 @@ const unsealed = `
 		UNION SELECT 'source', run_id FROM paidonce.source
 		UNION SELECT 'source', withdrawn_by FROM paidonce.source WHERE withdrawn_by IS NOT NULL) AS named
 	WHERE NOT EXISTS (SELECT FROM paidonce.chain WHERE kind = 'run' AND chain.run_id = named.run_id)
+	UNION ALL
+	SELECT format('Period %s is closed, but the chain has no sign-off for it.', name) FROM paidonce.closed_period p
+	WHERE NOT EXISTS (SELECT FROM paidonce.chain WHERE kind = 'sign-off' AND strpos(seal, E'\nreport: ' || p.digest) > 0)
 	UNION ALL
 	(SELECT format('Case %s in paidonce.case_file is not as its history left it.', coalesce(c.id, e.id))
 	FROM paidonce.case_file c

@@ -23,8 +23,9 @@ func (v *View) PeriodBasis(ctx context.Context, span record.Span) (*period.Basis
 	b := &period.Basis{Span: span}
 	var asOf time.Time
 	err := v.tx.QueryRow(ctx, `
-		SELECT id, as_of, summary -> 'accounts', (SELECT coalesce(max(sequence), 0) FROM paidonce.case_event)
-		FROM paidonce.run WHERE status = 'finished' ORDER BY id DESC LIMIT 1`).Scan(&b.Cutoff.Run, &asOf, &b.Accounts, &b.Cutoff.Event)
+		SELECT id, as_of, summary -> 'accounts', (SELECT coalesce(max(sequence), 0) FROM paidonce.case_event),
+		       coalesce((SELECT digest FROM paidonce.chain WHERE kind <> 'sign-off' ORDER BY link DESC LIMIT 1), '')
+		FROM paidonce.run WHERE status = 'finished' ORDER BY id DESC LIMIT 1`).Scan(&b.Cutoff.Run, &asOf, &b.Accounts, &b.Cutoff.Event, &b.Cutoff.Head)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return nil, ErrNoHistory
 	} else if err != nil {

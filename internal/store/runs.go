@@ -37,6 +37,9 @@ type Run struct {
 	Failure      string         `json:"failure,omitempty"`
 	Report       string         `json:"report,omitempty"`
 	Version      string         `json:"version"`
+	// Digest is that of its seal, and SignedBy names its preparer and then its reviewer.
+	Digest   string   `json:"digest,omitempty"`
+	SignedBy []string `json:"signed_by,omitempty"`
 }
 
 // Runs lists the latest runs, or all if last is 0, oldest first.
@@ -44,7 +47,10 @@ func (s *Store) Runs(ctx context.Context, last int) ([]Run, error) {
 	rows, _ := s.pool.Query(ctx, `
 		SELECT id, status, scheduled_for, as_of, started_at, ended_at, coalesce(verdict, ''),
 		       coalesce(new_files, 0), coalesce(new_rows, 0), coalesce(new_cases, 0), coalesce(open_cases, 0), coalesce(cleared_cases, 0),
-		       coalesce(failure, ''), coalesce(report, ''), version
+		       coalesce(failure, ''), coalesce(report, ''), version,
+		       coalesce((SELECT min(digest) FROM paidonce.chain WHERE kind = 'run' AND run_id = latest.id), ''),
+		       ARRAY (SELECT substring(seal FROM '\nby: ([^\n]*)') FROM paidonce.chain
+		              WHERE kind = 'sign-off' AND run_id = latest.id AND seal !~ '\nperiod: ' ORDER BY link)
 		FROM (SELECT * FROM paidonce.runs ORDER BY id DESC LIMIT nullif($1, 0)) AS latest ORDER BY id`, last)
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[Run])
 }

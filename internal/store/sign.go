@@ -7,6 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/paidonce/paidonce/internal/cases"
+	"github.com/paidonce/paidonce/internal/period"
 	"github.com/paidonce/paidonce/internal/seal"
 )
 
@@ -21,10 +22,11 @@ const (
 
 // Signed is the report that a sign-off is of.
 type Signed struct {
-	Run int64
-	// Period is empty for a run's own report.
-	Period           string
+	Run              int64
 	Digest, Workbook seal.Digest
+	// Period is empty for a run's own report. Evidence is the digest of a period's seal.
+	Period   string
+	Evidence seal.Digest
 }
 
 // Signature is one person's signing.
@@ -48,15 +50,25 @@ func (v *View) SignOffs(ctx context.Context, report seal.Digest) ([]seal.Seal, e
 // Repeating a signature changes nothing.
 func (s *Store) Sign(ctx context.Context, report Signed, signatures ...Signature) (all []seal.Seal, err error) {
 	err = pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) (err error) {
-		if err = lockCases(ctx, tx); err == nil {
-			all, err = sign(ctx, tx, report, signatures)
-		}
+		all, err = sign(ctx, tx, report, signatures)
+		return err
+	})
+	return all, err
+}
+
+// SignPeriod is Sign for a period's report, and closes the period in the same transaction.
+func (s *Store) SignPeriod(ctx context.Context, b *period.Basis, r *period.Report, report Signed, signatures ...Signature) (all []seal.Seal, err error) {
+	err = s.ClosePeriod(ctx, b, r, func(tx pgx.Tx) (err error) {
+		all, err = sign(ctx, tx, report, signatures)
 		return err
 	})
 	return all, err
 }
 
 func sign(ctx context.Context, tx pgx.Tx, report Signed, signatures []Signature) ([]seal.Seal, error) {
+	if err := lockCases(ctx, tx); err != nil {
+		return nil, err
+	}
 	all, err := signOffs(ctx, tx, report.Digest)
 	if err != nil {
 		return nil, err
@@ -68,6 +80,9 @@ func sign(ctx context.Context, tx pgx.Tx, report Signed, signatures []Signature)
 			continue
 		}
 		next, err := signature.seal(ctx, tx, report)
+		if len(all) > 0 {
+			next = next.WithDigest(seal.Follows, all[len(all)-1].Digest())
+		}
 		if err == nil {
 			err = appendSeal(ctx, tx, next)
 		}
@@ -103,8 +118,10 @@ func (s *Signature) seal(ctx context.Context, tx pgx.Tx, report Signed) (seal.Se
 		return "", err
 	}
 	next, err := nextSeal(ctx, tx, seal.OfSignOff)
-	if report.Period != "" {
-		next = next.With(seal.Period, report.Period)
+	if err == nil && report.Period != "" {
+		var closing seal.Digest
+		closing, err = digestRows(ctx, tx, sealedClosing, report.Digest)
+		next = next.With(seal.Period, report.Period).WithDigest(seal.Evidence, report.Evidence).WithDigest(seal.Closing, closing)
 	}
 	return next.WithNumber(seal.Run, report.Run).WithDigest(seal.Report, report.Digest).WithDigest(seal.Workbook, report.Workbook).
 		With(seal.Role, string(s.Role)).With(seal.By, s.Name).With(seal.OSUser, s.OSUser).

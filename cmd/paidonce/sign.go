@@ -1,0 +1,111 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/paidonce/paidonce/internal/cases"
+	"github.com/paidonce/paidonce/internal/pipeline"
+	"github.com/paidonce/paidonce/internal/result"
+	"github.com/paidonce/paidonce/internal/seal"
+	"github.com/paidonce/paidonce/internal/store"
+	"github.com/paidonce/paidonce/reports"
+	"github.com/spf13/cobra"
+)
+
+type signOptions struct {
+	periodOptions
+	digest digestFlag
+	note   string
+}
+
+func (a *app) runsSignCommand() *cobra.Command {
+	var o signOptions
+	command := &cobra.Command{
+		Use:   "sign {RUN | --month MONTH}",
+		Short: "Record who prepared and who reviewed a report",
+		Long: `sign records a preparer, and then a reviewer who must be someone else, against a
+report's digest. RUN is a number, or the word latest. A rerun is another report,
+and inherits nothing. A period's first signature closes it for good.
+
+The names are recorded as typed, beside the operating-system account. Send the
+head that is printed to someone who cannot change the database.`,
+		Example: `  paidonce runs sign 12 --preparer analyst-1
+  paidonce runs sign 12 --reviewer controller-1 --note "Agreed to the bank"
+  paidonce runs sign --month 2026-09 --preparer analyst-1 --digest DIGEST`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(command *cobra.Command, args []string) error { return a.sign(command, args, &o) },
+	}
+	o.register(command)
+	flags := command.Flags()
+	flags.String(string(store.Preparer), "", "sign as the preparer, under this `NAME`")
+	flags.String(string(store.Reviewer), "", "sign as the reviewer, under this `NAME`")
+	flags.Var(&o.digest, "digest", "sign only if the report has this `DIGEST`; needed to close a period")
+	flags.StringVar(&o.note, "note", "", "record this `TEXT`, such as what was checked")
+	command.MarkFlagsOneRequired(string(store.Preparer), string(store.Reviewer))
+	return command
+}
+
+func (o *signOptions) signing(command *cobra.Command) (pipeline.Signing, error) {
+	signing := pipeline.Signing{Seen: o.digest.Digest}
+	note := cases.NewAct(result.ChangeNoted, o.note)
+	if err := note.Check(); err != nil && note.Text != "" {
+		return signing, usagef("--note: %w.", err)
+	}
+	for _, role := range []store.Role{store.Preparer, store.Reviewer} {
+		if flag := command.Flags().Lookup(string(role)); flag.Changed {
+			if err := cases.CheckName(flag.Value.String()); err != nil {
+				return signing, usagef("--%s: %w.", role, err)
+			}
+			signing.Signatures = append(signing.Signatures, store.Signature{Role: role, Person: personNamed(flag.Value.String()), Note: note.Text})
+		}
+	}
+	return signing, nil
+}
+
+func (a *app) sign(command *cobra.Command, args []string, o *signOptions) error {
+	signing, err := o.signing(command)
+	if err != nil {
+		return err
+	}
+	var run int64
+	if ofPeriod := o.periodOptions != (periodOptions{}); ofPeriod == (len(args) == 1) {
+		return usagef("name either a run or a period to sign.")
+	} else if !ofPeriod {
+		if run, err = parseRun(args[0]); err != nil {
+			return err
+		}
+	}
+	var signOffs []seal.Seal
+	err = a.withPipeline(command.Context(), func(p *pipeline.Pipeline, history *store.Store) (err error) {
+		if len(args) == 1 {
+			signOffs, err = p.SignRun(command.Context(), history, run, signing)
+			return err
+		}
+		span, err := o.span(p.Settings.Zone)
+		if err == nil {
+			signOffs, err = p.SignPeriod(command.Context(), history, span, signing)
+		}
+		return err
+	})
+	if refusal, ok := errors.AsType[pipeline.Refusal](err); ok {
+		return usageError{refusal}
+	} else if err == nil {
+		a.printSignOffs(signOffs)
+	}
+	return err
+}
+
+func (a *app) printSignOffs(signOffs []seal.Seal) {
+	for _, s := range signOffs {
+		fmt.Fprintln(a.stdout, reports.Printable(pipeline.DescribeSignOff(s)))
+	}
+	last := signOffs[len(signOffs)-1]
+	if last.Text(seal.Period) != "" {
+		fmt.Fprintln(a.stdout, "The period is closed. What arrives later for it counts in the next one.")
+	}
+	if len(signOffs) == 1 {
+		fmt.Fprintln(a.stdout, "It awaits a reviewer.")
+	}
+	fmt.Fprintf(a.stdout, "Report's digest:    %s\nWorkbook's SHA-256: %s\nHead of the chain:  %s\n", last.Text(seal.Report), last.Text(seal.Workbook), last.Digest())
+}

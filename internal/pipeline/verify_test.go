@@ -1,0 +1,74 @@
+package pipeline
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/paidonce/paidonce/internal/seal"
+	"github.com/paidonce/paidonce/internal/store"
+)
+
+// reperformPast ends every shop's test: whatever happened to its files, settings and payments since,
+// the history must agree with its chain, and the past runs must give bundles that verify.
+func (s *shop) reperformPast() {
+	ctx := context.WithoutCancel(s.Context())
+	runs, err := s.history.Runs(ctx, 0)
+	noError(s, err)
+	runs = slices.DeleteFunc(runs, func(run store.Run) bool { return run.Status != store.Finished })
+	if s.Failed() || len(runs) == 0 {
+		return
+	}
+	p := pipelineIn(s, s.dir)
+	history, err := p.VerifyHistory(ctx, s.history, "")
+	if noError(s, err); !history.Verified || history.Links[seal.OfRun] != len(runs) {
+		s.Errorf("the history of %d runs: %+v", len(runs), history)
+	}
+	if p.Settings.Archive.IsS3() {
+		return // the bucket has gone by now
+	}
+	const enough = 4
+	for i := len(runs) - 1; i >= 0; i -= 1 + len(runs)/enough {
+		s.reperform(ctx, p, runs[i].ID)
+	}
+}
+
+func (s *shop) reperform(ctx context.Context, p *Pipeline, run int64) *Verification {
+	path := filepath.Join(s.dir, "bundle.zip")
+	sealed, err := p.BundleRun(ctx, s.history, run, path)
+	noError(s, err)
+	v, err := Verify(ctx, path, sealed.Digest(), p.Version, nil)
+	if noError(s, err); !v.Verified {
+		s.Errorf("the bundle of run %d:\n%s", run, strings.Join(v.Differences, "\n"))
+	}
+	return v
+}
+
+func TestANightsBundleHoldsOnlyThePaymentsThatItExamined(t *testing.T) {
+	t.Parallel()
+	s := newStall(t)
+	for n := 1; n <= 5; n++ {
+		s.trade(n, onDay(float64(n)))
+	}
+	s.run(onDay(12))
+	s.deliver("again", charge(6, "ord-2", onDay(13)))
+	r := s.run(onDay(15))
+	// The payments of sales 2 and 3 become one, so that the rows which run 2 examined have company.
+	s.sql(`UPDATE intents SET order_ref = 'ord-2' WHERE intent_id = 3`)
+	s.runWith(RunOptions{AsOf: r.AsOf, Full: true})
+	s.runWith(RunOptions{AsOf: r.AsOf, Rebuild: true, Without: []string{"stripe/again.csv"}})
+	s.edit("paidonce.yaml", "settles_within: 2", "settles_within: 4, timezone: Asia/Tokyo")
+	s.run(onDay(16))
+	if s.count(`SELECT count(*) FROM paidonce.payment_move`) == 0 {
+		t.Fatal("no payments were joined")
+	}
+	v := s.reperform(t.Context(), pipelineIn(t, s.dir), r.Run.ID)
+	said := strings.Join(slices.Concat(v.Done, v.OnTrust), "\n")
+	for _, want := range []string{"files again (1)", "payments again (1)", "every finding (1)", "not examined (4)"} {
+		if !strings.Contains(said, want) || string(v.Digest) != r.Digest {
+			t.Errorf("%s lacks %q, or its digest is not %s:\n%s", v.Digest, want, r.Digest, said)
+		}
+	}
+}
