@@ -21,6 +21,7 @@ type conclusion struct {
 	risks            []result.Risk
 	// restless lists the payments that a later run must look at again, even if nothing arrives for them.
 	restless []uint32
+	tiedOut
 }
 
 // conclude judges the linked payments. carried is the survey of those that are not among them.
@@ -52,6 +53,7 @@ func conclude(l *links, carried Totals) *conclusion {
 	c.findLookalikes(open.purchases)
 	blamed := c.rejudge(again)
 	c.reportReusedKeys(c.meet(func(s *surveyor) *mentions { return &s.keys }), blamed)
+	c.tieTotals()
 	c.totals = c.tally.totals()
 	c.reportPlaceholders()
 	c.refuseEmptyAllClear()
@@ -180,7 +182,8 @@ func (c *conclusion) result() *result.Result {
 	r := &result.Result{
 		AsOf: c.asOf, Zone: c.settings.Zone, Complete: c.complete, Verdict: result.VerdictOf(c.findings),
 		Findings: c.findings, Waiting: c.waits, AtRisk: c.risks, Payments: c.tally.payments, Tallies: c.totals.Tallies,
-		NotRun: c.notRun(), Settings: c.settings.List(),
+		Bank: c.bank, Fees: c.fees, LedgerTotals: c.ledgerTotals,
+		NotRun: append(c.notRun(), c.untied...), Settings: c.settings.List(),
 	}
 	for _, source := range c.sources {
 		r.Sources = append(r.Sources, *source)

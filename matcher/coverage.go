@@ -76,6 +76,9 @@ func (c *Coverage) addAttempt(r *record.Attempt) {
 }
 
 func (c *Coverage) addLine(r *record.Line) {
+	if r.Kind.OfBank() {
+		return
+	}
 	if r.Kind.IsNotice() {
 		return
 	}

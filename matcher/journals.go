@@ -20,7 +20,7 @@ type ledgerAccount struct {
 func chartOfAccounts(h *horizon) map[string]ledgerAccount {
 	ledger, chart := &h.settings.Ledger, map[string]ledgerAccount{}
 	for _, a := range slices.Backward(h.accounts) {
-		if a.posted {
+		if ledger.Clearing[a.Name] != "" {
 			chart[ledger.Clearing[a.Name]] = ledgerAccount{clearing: a}
 		}
 	}
@@ -38,6 +38,8 @@ type journal struct {
 	legs []record.Entry
 	// effect is the sum of the legs on clearing and fee accounts, and off is that of all legs.
 	effect, off money.Sums
+	// summary says that it sums up a day or a batch, and is tied out with the totals.
+	summary bool
 }
 
 // ofPayment reports whether the journal takes part in the payment's ledger rules.
@@ -65,6 +67,9 @@ func (j *judge) arrangeJournals(first *account) {
 			case role.accountLevel:
 				n.outcome = result.AccountLevel
 			}
+		}
+		if j.tiesTotals && j.noteSummary(n) {
+			continue
 		}
 		// A journal that misses every clearing account is for the payment's cash or other provider, if it has one.
 		if n.account == nil && unposted && n.outcome != result.AccountLevel || j.forOutOfScopeAttempt(n, first) {

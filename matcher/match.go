@@ -51,6 +51,7 @@ type surveyor struct {
 	unsettled, provisional, incomplete, watched []uint32
 	waits                                       []paymentWait
 	keys                                        mentions
+	ofTotals                                    []uint32
 	purchases                                   mentions
 }
 
@@ -89,6 +90,9 @@ func (s *surveyor) survey(l *links, p uint32) {
 	s.tally.count(&s.judge, countIn)
 	if len(s.faults) > 0 || s.hasUnclassified() || s.atRisk() {
 		s.unsettled = append(s.unsettled, p)
+	}
+	if s.tiesTotals {
+		s.noteForTotals(p)
 	}
 	if s.watching != nil {
 		s.noteForHistory(p)
