@@ -57,6 +57,15 @@ func (c *conclusion) reportSilence(a *account) {
 		files = "there are no settlement lines for " + a.Name + " in " + a.Files.Path
 	}
 	switch {
+	case a.Given != nil && a.Attempts.To > a.reach:
+		if a.reach == 0 {
+			files = "no settlement lines were given for " + a.Name
+		}
+		c.report(a, "late", &result.Finding{
+			Rule: result.MissingFile, Cause: result.Late, At: a.reach,
+			Summary: sentence("%s, but the books have attempts up to %s.", files, c.moment(a.Attempts.To)),
+			Action:  "Name its latest files on the command line, once they have come.",
+		})
 	case a.Attempts.To > a.reach:
 		c.report(a, "late", &result.Finding{
 			Rule: result.MissingFile, Cause: result.Late, At: a.reach,

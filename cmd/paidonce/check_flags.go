@@ -104,7 +104,7 @@ func detect(ctx context.Context, paths []string) ([]*pipeline.Detected, error) {
 	return detected, err
 }
 
-// nameAccounts gives the accounts the names that the books have for them.
+// nameAccounts connects the accounts to the names that the books have for them.
 func (a *app) nameAccounts(ctx context.Context, s *settings.Settings, o *checkOptions) error {
 	if len(s.Accounts) == 0 {
 		for _, name := range o.accounts {
@@ -115,6 +115,8 @@ func (a *app) nameAccounts(ctx context.Context, s *settings.Settings, o *checkOp
 	}
 	if len(s.Accounts) == 1 {
 		s.Books.Constants[record.Attempts] = map[string]string{"account": s.Accounts[0].Name}
+	} else if len(s.Accounts) == 0 {
+		s.Books.Constants[record.Attempts] = map[string]string{"account": "provider"}
 	}
 	if named := len(o.accounts) == 1 && len(s.Accounts) == 1 || len(o.accounts) > 0 && len(o.sources.files) == 0; !named {
 		if err := a.adoptNames(ctx, s, o); err != nil {
@@ -131,31 +133,38 @@ func (a *app) adoptNames(ctx context.Context, s *settings.Settings, o *checkOpti
 	if err != nil {
 		return err
 	}
-	likely, others, err := pipeline.New(s, programVersion(), nil).AccountNames(ctx, asOf)
+	names, err := pipeline.New(s, programVersion(), nil).AccountNames(ctx, asOf)
 	if err != nil {
 		return err
 	}
+	words := map[string]string{}
 	for i := range s.Accounts {
 		account := &s.Accounts[i]
-		names, unnamed := likely[account.Name]
-		if unnamed && len(names) == 0 && len(others) == 1 && len(s.Accounts) == 1 {
-			names = others
+		own, unnamed := names.Likely[account.Name]
+		switch {
+		case !unnamed:
+			own = names.Proven[account.Name]
+		case len(own) > 1:
+			return usagef("the books could call the account of the %s files any of %q. Name it with --account.", account.Format, own)
+		case len(own) == 0 && len(names.Others) == 1 && len(s.Accounts) == 1:
+			own = names.Others
 		}
-		if len(names) > 1 {
-			return usagef("the books could call the account of the %s files any of %q. Name it with --account.", account.Format, names)
+		for _, name := range own {
+			words[strings.ToLower(name)] = account.Name
+			fmt.Fprintf(a.stderr, "The %s files are taken to be of the account that the books call %s.\n", account.Format, reports.Printable(name))
 		}
-		if len(names) == 1 && s.Account(names[0]) == nil {
-			account.Name = names[0]
-			fmt.Fprintf(a.stderr, "The %s files are taken to be of the account that the books call %s.\n", account.Format, reports.Printable(account.Name))
-		}
+	}
+	s.Books.Words["account"] = words
+	for i, name := range o.accounts {
+		o.accounts[i] = cmp.Or(words[strings.ToLower(name)], name)
 	}
 	if len(s.Accounts) > 0 {
 		return nil
 	}
-	if len(others) == 0 {
+	if len(names.Others) == 0 {
 		return usagef("the books have no recent attempts from which to learn the accounts. Name one with --account.")
 	}
-	for _, name := range others {
+	for _, name := range names.Others {
 		s.Accounts = append(s.Accounts, settings.GivenAccount(name, "", nil))
 	}
 	return nil

@@ -126,6 +126,7 @@ func TestCheckWithoutSettings(t *testing.T) {
 		5000 AS amount, 'USD' AS currency, timestamptz '2026-09-01 10:00Z' AS created_at, 'ch_' || n AS psp_ref FROM generate_series(1, 2) n`)
 	writeFiles(t, dir, map[string]string{
 		"s.csv": settled(1, "ch_1 50", "ch_2 50"), "notes.csv": "a,b\n1,2\n", "bare.sql": "SELECT * FROM t;",
+		"two.sql":   "SELECT *, CASE psp_ref WHEN 'ch_1' THEN 'stripe' ELSE 'Stripe-EU' END AS account FROM t",
 		"named.sql": "SELECT *, 'cards' AS account FROM t UNION ALL SELECT 'x', 'o2', operation, status, 1, currency, created_at, NULL, 'cash' FROM t WHERE psp_ref = 'ch_1'",
 	})
 	t.Chdir(dir)
@@ -134,14 +135,16 @@ func TestCheckWithoutSettings(t *testing.T) {
 	}
 	for phrase, args := range map[string][]string{
 		"stripe":               {"s.csv", "--query", "attempts=bare.sql"},
+		"call Stripe-EU":       {"s.csv", "--query", "attempts=two.sql"},
 		"main":                 {"s.csv", "--query", "attempts=bare.sql", "--account", "main"},
 		"the books call cards": {"s.csv", "s.csv", "--query", "attempts=named.sql"},
 	} {
 		check(args...).expect(t, exitDone, phrase)
 		wantOpenFindings(t, "out", "duplicate_charge 50.00")
 	}
-	check("--query", "attempts=named.sql").expect(t, exitIncomplete, "cards", "no settlement lines")
-	check("--query", "attempts=bare.sql", "--account", "stripe").expect(t, exitIncomplete, "no settlement lines")
+	check("--query", "attempts=named.sql").expect(t, exitIncomplete, "cards", "No settlement lines were given")
+	check("--query", "attempts=bare.sql", "--account", "stripe").expect(t, exitIncomplete, "No settlement lines were given")
+	check("--query", "attempts=bare.sql").expect(t, exitIncomplete, "At risk: 1")
 	check("notes.csv", "--query", "attempts=bare.sql").expect(t, exitUsage, "notes.csv is not a known provider's report")
 	check("s.csv", "--query", "bare.sql").expect(t, exitUsage, "INPUT=FILE")
 	invoke(t, "check", "s.csv").expect(t, exitUsage, "need --books")
@@ -226,4 +229,22 @@ func TestConnectingPage(t *testing.T) {
 	dir := t.TempDir()
 	noError(t, os.CopyFS(dir, os.DirFS("../../docs/connecting")))
 	runPage(t, "docs/connecting.md", dir)
+}
+
+func TestRunJoinsDerivedIntentsAcrossNights(t *testing.T) {
+	const header = "attempt_id,intent_id,order_ref,customer_ref,amount,psp_ref,created_at\n"
+	dir := t.TempDir()
+	writeFiles(t, dir, map[string]string{
+		"books/attempts-1.csv": header + "1,i1,o1,c1,50,a,2026-09-01T10:00:00Z\n2,i2,o2,c2,60,b,2026-09-01T10:00:00Z\n",
+		"stripe/1.csv":         settled(1, "a 50", "b 60"),
+		"paidonce.yaml": fmt.Sprintf(`{database: %q, accounts: {stripe: {format: stripe, files: stripe/}},
+  books: {files: books/, constants: {attempts: {account: stripe, operation: sale, status: succeeded, currency: USD}}}}`, postgrestest.NewDatabase(t)),
+	})
+	invoke(t, "run", "-c", dir+"/paidonce.yaml", "--as-of", "2026-09-02").expect(t, exitDone, "CLEAN")
+	writeFiles(t, dir, map[string]string{
+		"books/attempts-2.csv": header + "3,i3,o1,c3,50,c,2026-09-03T10:00:00Z\n4,i4,o4,c2,60,d,2026-09-01T10:01:00Z\n",
+		"stripe/2.csv":         settled(3, "c 50", "d 60"),
+	})
+	invoke(t, "run", "-c", dir+"/paidonce.yaml", "--as-of", "2026-09-04", "--out", dir).expect(t, exitDone, "double_submit", "lookalike")
+	wantOpenFindings(t, dir, "duplicate_charge 50.00", "duplicate_charge 60.00")
 }

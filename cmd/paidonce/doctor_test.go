@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,6 +12,8 @@ import (
 	"github.com/paidonce/paidonce/internal/doctor"
 	"github.com/paidonce/paidonce/internal/postgres/postgrestest"
 	"github.com/paidonce/paidonce/internal/simulator"
+	"github.com/paidonce/paidonce/internal/storage/storagetest"
+	"github.com/xuri/excelize/v2"
 )
 
 func TestDoctorHasNoComplaintOfSoundSettings(t *testing.T) {
@@ -129,4 +132,25 @@ func TestAnIncidentIsNotBlamedOnTheSettings(t *testing.T) {
 			t.Fatalf("%s blames the settings:\n%s", command, o.stdout)
 		}
 	}
+}
+
+func TestDiagnosisIsOnTheSummarySheet(t *testing.T) {
+	out := t.TempDir()
+	invoke(t, "check", "-c", "../../docs/connecting/step-2.yaml", "--out", out).expect(t, exitDone)
+	workbook, err := excelize.OpenFile(out + "/report.xlsx")
+	noError(t, err)
+	rows, err := workbook.GetRows("Summary")
+	noError(t, errors.Join(err, workbook.Close()))
+	if top := fmt.Sprint(rows[:4]); !strings.Contains(top, "Set books.units: minor.") {
+		t.Errorf("the Summary starts with %s", top)
+	}
+}
+
+func TestDoctorTestsTheBucket(t *testing.T) {
+	_, path := simulated(t, simulator.Options{})
+	bucket := storagetest.Start(t)
+	moveToBucket(t, bucket.Store, path)
+	invoke(t, "doctor", "-c", path).expect(t, exitDone, "ok stripe files s3://")
+	editFile(t, path, "s3://"+storagetest.Bucket, "s3://absent")
+	invoke(t, "doctor", "-c", path).expect(t, exitFailed, "PROBLEM stripe files s3://absent")
 }

@@ -90,7 +90,7 @@ func (a *account) examine(s *sample, metadata map[string][]string) []Observation
 		if len(metadata) > 0 {
 			list = append(list, a.merchantRef(s, metadata))
 		}
-		if s.hasLedger {
+		if s.hasLedger && a.Summary == "" {
 			list = append(list, a.ledger(s)...)
 		}
 	}

@@ -45,37 +45,53 @@ func duplicateIDs(blocks []record.Block) Observation {
 		unless(false, "Make the joins of books.queries.%s, or of the export, give one row for each %s; or name a unique column in books.columns.%[1]s.%[2]s.", input, column)
 }
 
-// AccountNames returns, for each configured account that has no attempts, what the books seem to call it.
-// It also lists all the names in the books that are not configured.
-func AccountNames(in *Input) (likely map[string][]string, others []string) {
-	s, likely := takeSample(in), map[string][]string{}
-	for _, a := range s.accounts {
-		if a.attempts == 0 {
-			likely[a.Name] = a.otherNames(s)
-		}
-	}
-	return likely, slices.Sorted(maps.Keys(s.strangers))
+// Names is what the books seem to call the accounts, where that is not their name.
+type Names struct {
+	// Proven lists, by account, the names whose attempts carry the provider's ids of its charges.
+	Proven map[string][]string
+	// Likely lists guesses for the accounts that have neither attempts nor a proven name.
+	Likely map[string][]string
+	// Others lists every name in the books that is not configured.
+	Others []string
 }
 
-// otherNames goes by shared ids or, failing that, by a name that holds the format's.
-func (a *account) otherNames(s *sample) (names []string) {
-	all := slices.Sorted(maps.Keys(s.strangers))
-	most := 0
+// AccountNames compares the books' attempts with the accounts' charges.
+func AccountNames(in *Input) Names {
+	s := takeSample(in)
+	names := Names{map[string][]string{}, map[string][]string{}, slices.Sorted(maps.Keys(s.strangers))}
+	for _, a := range s.accounts {
+		if names.Proven[a.Name] = a.provenNames(s); a.attempts == 0 && len(names.Proven[a.Name]) == 0 {
+			names.Likely[a.Name] = a.likelyNames(s)
+		}
+	}
+	return names
+}
+
+func (a *account) provenNames(s *sample) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(s.strangers)), func(name string) bool { return s.strangers[name][a.Name].providers == 0 })
+}
+
+// likelyNames goes by shared orders or, failing that, by a name that holds the format's.
+func (a *account) likelyNames(s *sample) []string {
+	all, most := slices.Sorted(maps.Keys(s.strangers)), 0
 	for _, name := range all {
-		most = max(most, s.strangers[name][a.Name])
+		most = max(most, s.strangers[name][a.Name].merchants)
 	}
 	// A gift card or a failover shares an order with a few charges, too.
 	return slices.DeleteFunc(all, func(name string) bool {
 		if most > 0 {
-			return s.strangers[name][a.Name] < most
+			return s.strangers[name][a.Name].merchants < most
 		}
 		return !strings.Contains(strings.ToLower(name), string(a.Format))
 	})
 }
 
 func (a *account) name(s *sample) Observation {
-	switch others := a.otherNames(s); {
-	case a.attempts > 0:
+	switch proven, others := a.provenNames(s), a.likelyNames(s); {
+	case len(proven) > 0:
+		return seen(AccountName, Problem, "The books have some of its charges under the account %s.", table.Quote(proven[0])).
+			unless(false, "Set books.words.account: {%q: %s}.", proven[0], a.Name)
+	case a.attempts > 0 || a.linkedBy(byOwnID)+a.linkedBy(byParentID) > 0:
 		return seen(AccountName, OK, "Attempts on this account in the books: %d.", a.attempts)
 	case len(others) > 0:
 		return seen(AccountName, Problem, "The books have no attempt on this account, and seem to call it %s.", table.Quote(others[0])).

@@ -52,11 +52,14 @@ type sample struct {
 	// booked is the time that the attempts span.
 	booked    record.Span
 	hasLedger bool
-	// strangers counts, for each account name in the books, the attempts that carry ids of each configured account's charges.
-	strangers map[string]map[string]int
+	// strangers holds, for each name in the books that is not configured, the ids that it shares with each account's charges.
+	strangers map[string]map[string]shared
 	// known holds the metadata values and merchant references, and whether the books have them as an id.
 	known map[string]bool
 }
+
+// shared counts attempts by the kind of id that they have in common with a charge.
+type shared struct{ providers, merchants int }
 
 type claim struct {
 	*charge
@@ -64,12 +67,11 @@ type claim struct {
 }
 
 func takeSample(in *Input) *sample {
-	s := &sample{settings: in.Settings, strangers: map[string]map[string]int{}, known: map[string]bool{}}
+	s := &sample{settings: in.Settings, strangers: map[string]map[string]shared{}, known: map[string]bool{}}
 	named := map[string]*account{}
 	for i := range in.Settings.Accounts {
-		if a := (&account{Account: &in.Settings.Accounts[i]}); a.Bank == nil {
-			s.accounts, named[a.Name] = append(s.accounts, a), a
-		}
+		a := &account{Account: &in.Settings.Accounts[i]}
+		s.accounts, named[a.Name] = append(s.accounts, a), a
 	}
 	for _, columns := range in.Metadata {
 		for _, values := range columns {
@@ -163,7 +165,7 @@ func (s *sample) noteAttempt(r *record.Attempt, a *account, claims map[string][]
 	providerIDs, merchantIDs := [...]string{r.PSPRef, r.PSPParentRef}, [...]string{r.MerchantRef, r.Key, r.ID, r.IntentID, r.OrderRef}
 	s.noteMerchantIDs(claims, merchantIDs[:]...)
 	if a == nil && s.strangers[r.Account] == nil {
-		s.strangers[r.Account] = map[string]int{}
+		s.strangers[r.Account] = map[string]shared{}
 	} else if a != nil {
 		if a.attempts++; r.Status == record.Succeeded && r.Operation.Kind() != record.NoKind {
 			if a.moved++; r.PSPRef == "" && r.PSPParentRef == "" {
@@ -173,8 +175,14 @@ func (s *sample) noteAttempt(r *record.Attempt, a *account, claims map[string][]
 	}
 	offer := func(c claim) {
 		if a == nil {
-			s.strangers[r.Account][c.Account]++
-		} else if c.Account == r.Account {
+			ids := s.strangers[r.Account][c.Account]
+			if c.by == byMerchantRef {
+				ids.merchants++
+			} else {
+				ids.providers++
+			}
+			s.strangers[r.Account][c.Account] = ids
+		} else if c.Account == r.Account || c.Account == a.PayPalAccount {
 			c.offer(r, c.by)
 		}
 	}

@@ -38,7 +38,7 @@ func Detect(ctx context.Context, paths []string) ([]*Detected, error) {
 			if err != nil {
 				return nil, err
 			}
-			if glance.Format == "" {
+			if glance.Format == "" || glance.Format == settings.BankStatements {
 				unknown = append(unknown, file.Name)
 				continue
 			}

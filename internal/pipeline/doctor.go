@@ -36,8 +36,7 @@ type probe struct {
 func (p *Pipeline) probe(ctx context.Context, asOf record.Time) *probe {
 	b := &probe{Pipeline: p, Input: doctor.Input{Settings: p.Settings, AsOf: asOf, Metadata: map[string]map[string][]string{}}}
 	deliveries := p.listDeliveries(ctx)
-	for i := range p.Settings.Accounts {
-		account := &p.Settings.Accounts[i]
+	for _, account := range p.Settings.Senders() {
 		b.readFiles(ctx, account, slices.DeleteFunc(slices.Clone(deliveries), func(d delivery) bool { return d.account != account }))
 	}
 	return b
@@ -62,13 +61,12 @@ func (p *Pipeline) Doctor(ctx context.Context, asOf record.Time) ([]doctor.Obser
 }
 
 // AccountNames is doctor.AccountNames for recent records.
-func (p *Pipeline) AccountNames(ctx context.Context, asOf record.Time) (likely map[string][]string, others []string, err error) {
+func (p *Pipeline) AccountNames(ctx context.Context, asOf record.Time) (doctor.Names, error) {
 	b := p.probe(ctx, asOf)
 	if err := b.readBooks(ctx, record.Attempts); err != nil {
-		return nil, nil, err
+		return doctor.Names{}, err
 	}
-	likely, others = doctor.AccountNames(&b.Input)
-	return likely, others, nil
+	return doctor.AccountNames(&b.Input), nil
 }
 
 // diagnose looks at the records that the night has in hand, which include all with open findings.
@@ -110,7 +108,7 @@ func newestFirst(x, y delivery) int {
 
 func (b *probe) readFiles(ctx context.Context, account *settings.Account, deliveries []delivery) {
 	if len(deliveries) == 0 {
-		b.complain(doctor.Files, account.Name, fmt.Sprintf("There are no files in %s. Correct accounts.%s.files.", account.Files.Path, account.Name))
+		b.complain(doctor.Files, account.Name, fmt.Sprintf("There are no files in %s. Correct the files setting of %s.", account.Files.Path, account.Name))
 		return
 	}
 	slices.SortFunc(deliveries, newestFirst)
