@@ -35,16 +35,16 @@ func (j *judge) upshotOf(f *result.Finding) upshot {
 		}
 		return confirmed
 	}
-	switch {
-	case f.Cause == result.SettledTwice:
+	switch f.Cause {
+	case result.SettledTwice:
 		return reportedTwice
-	case f.Cause == result.RecordedTwice:
+	case result.RecordedTwice:
 		return booksOff
-	case f.Cause == result.IntentCancelled, f.Cause == result.OverIntent:
+	case result.IntentCancelled, result.OverIntent:
 		return customerOwed
-	case f.Cause == result.UnderIntent:
+	case result.UnderIntent:
 		return merchantShort
-	case f.Cause == result.Expiring:
+	case result.Expiring:
 		return merchantMayBe
 	}
 	switch f.Rule {
@@ -60,10 +60,10 @@ func (j *judge) upshotOf(f *result.Finding) upshot {
 		return sentUnrecorded
 	case result.AmountMismatch:
 		return j.upshotOfMismatch()
-	case result.RestatedLine, result.UnclassifiedLine:
-		return amountsDiffer
+	case result.DuplicatePosting, result.OrphanPosting, result.MissingPosting, result.PostingMismatch, result.UnbalancedJournal, result.AlteredPosting:
+		return booksOff
 	}
-	return booksOff
+	return amountsDiffer
 }
 
 // upshotOfMismatch names who lost, if all the pairs that differ agree on that.

@@ -27,7 +27,10 @@ const (
 // FindIncidents groups the result's open findings. Call it again when their statuses have changed.
 func FindIncidents(r *result.Result) {
 	r.Incidents = nil
-	findings := slices.DeleteFunc(slices.Clone(r.Findings), func(f *result.Finding) bool { return f.At == 0 || f.Rule.BlocksVerdict() })
+	// Authorizations that are about to lapse all date from the same two days, which says nothing about a burst.
+	findings := slices.DeleteFunc(slices.Clone(r.Findings), func(f *result.Finding) bool {
+		return f.At == 0 || f.Rule.BlocksVerdict() || f.Cause == result.Expiring
+	})
 	class := func(a, b *result.Finding) int {
 		return cmp.Or(cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Cause, b.Cause), cmp.Compare(a.Account, b.Account))
 	}
@@ -158,6 +161,9 @@ func (t *trend) course(in *result.Incident) (result.Course, string) {
 	// Orphans and ledger faults show only after the grace period, and missing lines only once they are due.
 	waiting := in.Rule.Family() != result.Duplicates && slices.ContainsFunc(t.r.Waiting, func(w result.Wait) bool {
 		return w.Account == in.Account && w.At >= after.From && w.At <= after.To
+	})
+	waiting = waiting || in.Cause == result.NeverCaptured && slices.ContainsFunc(t.r.Findings, func(f *result.Finding) bool {
+		return f.Cause == result.Expiring && f.Account == in.Account && f.At <= after.To
 	})
 	switch {
 	case risks > 1 || risks == 1 && reach < after.To:

@@ -247,6 +247,13 @@ func TestATrickleIsNoIncident(t *testing.T) {
 	}
 }
 
+func TestExpiringAuthorizationsAreNoIncident(t *testing.T) {
+	r := newScenario(t, "line fee first 1\n"+repeat(9, "intent i# 5 at=330h#m\nattempt a# i# authorize succeeded 5 ref=p# at=330h#m\nwant missing_capture expiring 5")).covered().check()
+	if len(r.Incidents) > 0 {
+		t.Errorf("the incidents are %+v", r.Incidents)
+	}
+}
+
 func TestIncidentHasStoppedOnlyIfTheFilesShowIt(t *testing.T) {
 	const atRisk = "intent n# 10 at=475h\nattempt u# n# sale unknown 10 key=u# at=475h\nattempt v# n# sale succeeded 10 key=v# ref=w# at=476h"
 	for want, records := range map[result.Course]string{

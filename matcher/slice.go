@@ -87,6 +87,10 @@ func cut(r *result.Result, s *result.Slice) {
 		if f.Rule.BlocksVerdict() {
 			return !bearsOn(f, r, span) || f.Account != "" && !allows(s.Accounts, f.Account)
 		}
+		// A batch's lines may lie in files that were skipped.
+		if f.Cause == result.BatchTotal && s.FilesSkipped > 0 {
+			return true
+		}
 		inTime, onAccount := within(f.At) || f.At == 0, allows(s.Accounts, f.Account)
 		for _, e := range f.Evidence {
 			// A duplicate is in the slice if either twin is.
@@ -126,5 +130,7 @@ func bearsOn(f *result.Finding, r *result.Result, span record.Span) bool {
 			}
 		}
 	}
-	return false
+	// Of a gap in a bank's statements, only the start is known here.
+	ofProvider := slices.ContainsFunc(r.Accounts, func(a result.Account) bool { return a.Name == f.Account })
+	return !ofProvider && f.At >= span.From.Add(-settling) && f.At <= withSettling(span).To
 }

@@ -76,8 +76,16 @@ func (q *inquiry) fetch(fragments []store.Fragment, err error) error {
 	return err
 }
 
-// nearMatchReach is how far from an orphan the history is searched for near matches. The case's own hint goes further.
-const nearMatchReach = time.Hour
+const (
+	// nearMatchReach is how far from an orphan the history is searched for near matches.
+	nearMatchReach = time.Hour
+	// mostSearched is the size of history up to which that is quick. Past it, the case's own hint has to do.
+	mostSearched = 200_000
+)
+
+func isOrphan(story *result.Story) bool {
+	return !slices.ContainsFunc(story.Timeline, func(s result.Step) bool { return s.Input <= record.Attempts })
+}
 
 // explain asks twice, since only the payments tell which cases and neighbours to fetch.
 func (q *inquiry) explain(ctx context.Context) (*result.Explanation, error) {
@@ -96,7 +104,7 @@ func (q *inquiry) explain(ctx context.Context) (*result.Explanation, error) {
 	var refs []string
 	for _, story := range e.Stories {
 		refs = append(refs, story.Refs...)
-		if first := story.Timeline[0]; !slices.ContainsFunc(story.Timeline, func(s result.Step) bool { return s.Input <= record.Attempts }) && len(e.Stories) == 1 {
+		if first := story.Timeline[0]; isOrphan(story) && len(e.Stories) == 1 && q.past.Memory.Surveyed.Payments <= mostSearched {
 			if err := q.fetch(q.Between(ctx, record.Span{From: first.At.Add(-nearMatchReach), To: first.At.Add(nearMatchReach)})); err != nil {
 				return nil, err
 			}

@@ -29,7 +29,7 @@ const (
 // slicing is one slice being read.
 type slicing struct {
 	*Pipeline
-	racks  []*rack
+	racks    []*rack
 	snapshot *ledger.Snapshot
 	// books holds the sources of the books and, of those in PostgreSQL, the rows of the window. found holds the rest.
 	books  []record.Reading
@@ -191,7 +191,7 @@ func (s *slicing) input(asOf record.Time, complete bool, slice *result.Slice) *m
 func (s *slicing) finish(r *result.Result) *result.Result {
 	r.Version = s.Version
 	if r.Slice.FilesSkipped > 0 {
-		r.NotRun = append(r.NotRun, result.NotRun{Check: "Totals of deposits that span files", Why: "a slice reads only some of the files"})
+		r.NotRun = append(r.NotRun, result.NotRun{Check: "Totals of batches that may span files (control_total, batch_total)", Why: "a slice reads only some of the files"})
 	}
 	return r
 }
