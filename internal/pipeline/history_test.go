@@ -167,27 +167,31 @@ func TestFilesArchiveAndReportsInS3(t *testing.T) {
 
 func TestAReportDeliveredLateHasTheSameBytes(t *testing.T) {
 	t.Parallel()
-	prompt, late := newShop(t), newShop(t)
+	s := newShop(t)
 	merchant := simulate(t, simulator.Sample(onDay(0)))
-	late.write("out", "a file in the way of the folder")
-	for _, s := range []*shop{prompt, late} {
-		for _, night := range merchant.Nights()[5:] {
-			noError(t, merchant.WriteAsOf(s.dir, night))
-			if _, _, err := s.try(RunOptions{AsOf: record.TimeOf(night)}); errors.As(err, new(*DeliveryError)) != (s == late) {
-				t.Fatal(err)
-			}
+	s.write("out", "a file in the way of the folder")
+	prompt := map[string]string{}
+	for _, night := range merchant.Nights()[5:] {
+		noError(t, merchant.WriteAsOf(s.dir, night))
+		r, _, err := s.try(RunOptions{AsOf: record.TimeOf(night)})
+		if !errors.As(err, new(*DeliveryError)) {
+			t.Fatal(err)
+		}
+		for _, output := range outputs {
+			var content strings.Builder
+			noError(t, output.write(&content, r))
+			prompt[fmt.Sprintf("out/%s-run-%d/%s", folderName(r), r.Run.ID, output.name)] = content.String()
 		}
 	}
-	noError(t, os.Remove(filepath.Join(late.dir, "out")))
-	noError(t, pipelineIn(t, late.dir).Deliver(t.Context(), late.history, nil))
-	written, _ := filepath.Glob(filepath.Join(prompt.dir, "out/*/*"))
-	for _, path := range written {
-		if name := strings.TrimPrefix(path, prompt.dir); prompt.read(name) != late.read(name) {
+	noError(t, os.Remove(filepath.Join(s.dir, "out")))
+	noError(t, pipelineIn(t, s.dir).Deliver(t.Context(), s.history, nil))
+	for name, want := range prompt {
+		if s.read(name) != want {
 			t.Errorf("%s differs", name)
 		}
 	}
-	if len(written) != 2*len(outputs) {
-		t.Fatal(written)
+	if len(prompt) != 2*len(outputs) {
+		t.Fatal(len(prompt))
 	}
 }
 

@@ -52,6 +52,7 @@ func newShop(t *testing.T) *shop {
 	s.history, err = store.Connect(t.Context(), settings.Secret(s.database))
 	noError(t, err)
 	t.Cleanup(func() { _ = s.history.Close() })
+	t.Cleanup(s.reperformPast)
 	return s
 }
 
