@@ -21,8 +21,10 @@ type controlClass struct {
 // control sets the readers' count of some rows against what the matcher made of them.
 type control struct {
 	controlClass
-	Read result.Sum
-	By   [result.Outcomes]result.Sum
+	// ofBank says that the lines are a bank's.
+	ofBank bool
+	Read   result.Sum
+	By     [result.Outcomes]result.Sum
 }
 
 func (c *control) accountedFor() (total result.Sum) {
@@ -30,6 +32,13 @@ func (c *control) accountedFor() (total result.Sum) {
 		total = total.Add(sum)
 	}
 	return total
+}
+
+func (c *control) inputName() string {
+	if c.ofBank {
+		return "Bank statement lines"
+	}
+	return inputName(c.Input)
 }
 
 func (c *control) agrees() bool { return c.Read == c.accountedFor() }
@@ -57,6 +66,7 @@ func controlsOf(r *result.Result) []*control {
 	for i := range r.Rows {
 		tally := &r.Rows[i]
 		c := of(tally.Input, tally.Account, tally.Currency)
+		c.ofBank = tally.Kind.OfBank()
 		for outcome, sum := range tally.By {
 			c.By[outcome] = c.By[outcome].Add(sum)
 		}

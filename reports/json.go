@@ -30,6 +30,7 @@ type jsonResult struct {
 	AtStake   []jsonStake       `json:"at_stake"`
 	Waiting   []jsonWaiting     `json:"waiting"`
 	jsonInvestigation
+	jsonTieOuts
 	Totals       []jsonControl    `json:"totals"`
 	Health       []result.Health  `json:"idempotency_health"`
 	Sources      []jsonSource     `json:"sources"`
@@ -168,7 +169,7 @@ func resultJSON(r *result.Result) jsonResult {
 		Waivers:  each(inputFaults(r, result.Accepted), func(f *result.Finding) string { return f.ID }),
 		Complete: r.Complete, Timezone: zoneOf(r).String(), Version: r.Version, Payments: r.Payments,
 		Accounts: each(r.Accounts, func(a result.Account) jsonAccount { return jsonAccount{a, neverNull(a.Gaps)} }),
-		AtStake:  stakesJSON(r), jsonInvestigation: investigationJSON(r),
+		AtStake:  stakesJSON(r), jsonInvestigation: investigationJSON(r), jsonTieOuts: tieOutsJSON(r),
 		Waiting: each(waitTotalsOf(r), func(t *waitTotal) jsonWaiting { return waitingJSON(t, zoneOf(r)) }),
 		Totals:  each(controlsOf(r), controlJSON),
 		Health:  neverNull(r.Health), Sources: each(r.Sources, sourceJSON),

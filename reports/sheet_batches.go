@@ -12,7 +12,10 @@ func batchesSheet(r *result.Result) sheet.Sheet {
 	table := sheet.NewTable(batches, batchColumns(nil)...)
 	list := &sheet.List{
 		Name: batchesName, Frozen: 3, Tables: []*sheet.Table{table, sheet.NewTable(totals, batchColumns(table)...).AsFoot()},
-		Note: "Each batch from gross to deposit, with money out negative. A line delivered twice counts once. Receipt by the bank is not checked.",
+		Note: "Each batch from gross to deposit, with money out negative. A line delivered twice counts once.",
+	}
+	if r.Bank == nil {
+		list.Note += " Receipt by the bank is not checked."
 	}
 	for _, b := range batches {
 		if b.mustBalance() && !b.before(steps).IsZero() {

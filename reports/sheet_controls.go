@@ -34,7 +34,7 @@ func controlTable(controls []*control, cell func(*control, result.Sum) sheet.Cel
 		return off.By("[Read]-[Accounted for]"), off == cell(c, result.Sum{})
 	}
 	columns := []sheet.Column[*control]{
-		textColumn("Input", func(c *control) string { return inputName(c.Input) }),
+		textColumn("Input", func(c *control) string { return c.inputName() }),
 		textColumn("Account", func(c *control) string { return c.Account }),
 		textColumn("Currency", func(c *control) string { return c.Currency.String() }),
 		sheet.Col("Read", func(c *control) sheet.Cell { return cell(c, c.Read).With(sheet.TotalLook) }),

@@ -32,7 +32,8 @@ func bookOf(r *result.Result) *sheet.Book {
 	}
 	sheets = append(sheets, investigationSheets(r)...)
 	sheets = append(sheets, findings.sheets...)
-	sheets = append(sheets, waitingSheet(r), healthSheet(r), controlsSheet(controls), batchesSheet(r), sourcesSheet(r))
+	sheets = append(sheets, waitingSheet(r), healthSheet(r), controlsSheet(controls), batchesSheet(r))
+	sheets = append(append(sheets, tieOutSheets(r)...), sourcesSheet(r))
 	return &sheet.Book{Title: "Payment reconciliation as of " + asOf(r), Creator: program(r), Date: r.AsOf.In(zoneOf(r)), Sheets: sheets}
 }
 

@@ -65,6 +65,7 @@ Exit status:
 		a.runsCommand(),
 		a.reportCommand(),
 		a.casesCommand(),
+		a.feesCommand(),
 		a.verifyCommand(),
 		a.scheduleCommand(),
 		a.explainCommand(),

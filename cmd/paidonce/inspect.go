@@ -39,7 +39,7 @@ func (a *app) inspectCommand() *cobra.Command {
 	var o inspectOptions
 	command := &cobra.Command{
 		Use:   "inspect FILE",
-		Short: "Show what a provider's file holds",
+		Short: "Show what a provider's or a bank's file holds",
 		Long: `inspect recognises a file, totals it by currency and kind, and checks its control
 totals. It needs no settings, except for a custom format: name its account with
 --account. It exits with 1 if the file cannot be read.`,

@@ -87,7 +87,7 @@ type BankBalance struct {
 	Bank string
 	// Account is the last four characters of the account's number.
 	Account string
-	// At is the end of the statement's last day.
+	// At is the end of the statement's last day or, if that day may be unfinished, its start.
 	At      record.Time
 	Closing money.Money
 	Source  string

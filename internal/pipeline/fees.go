@@ -1,0 +1,26 @@
+package pipeline
+
+import (
+	"context"
+
+	"github.com/paidonce/paidonce/internal/record"
+	"github.com/paidonce/paidonce/internal/result"
+	"github.com/paidonce/paidonce/matcher"
+)
+
+// Overcharges reads everything, as Check does, and lists the charges whose fees are above their
+// schedule. It also returns the providers' files that could not be read, whose charges are not in the list.
+func (p *Pipeline) Overcharges(ctx context.Context, asOf record.Time) (found []result.Overcharge, unread []string, err error) {
+	in, err := p.readAll(ctx, asOf)
+	if err != nil {
+		return nil, nil, err
+	}
+	for i := range in.Sources {
+		source := &in.Sources[i]
+		if a := p.Settings.Account(source.Account); a != nil && len(a.Prices) > 0 && !source.Usable() {
+			unread = append(unread, source.Name)
+		}
+	}
+	found, err = matcher.Overcharges(in)
+	return found, unread, err
+}
