@@ -44,12 +44,20 @@ rfnd_1,pay_1,refund,500,0,JPY,1789380060
 `
 )
 
+// describedAccount goes through the portable form, as when a run is performed again.
 func describedAccount(t testing.TB, more string) *settings.Account {
 	t.Helper()
 	s, err := settings.Parse([]byte(`books: {files: books/}
 accounts:
   main: {format: custom, files: main/, units: minor, signs: by_type, times: unix, identity: entity, types: {charge: payment, refund: refund},
     columns: {id: entity, payment_id: payment, type: type, gross: amount, fee: fee, currency: currency, time: created}`+more+`}`), "paidonce.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	portable, err := s.Portable()
+	if err == nil {
+		s, err = settings.FromPortable(portable)
+	}
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -85,6 +93,12 @@ func TestPayPalStatementInSpanish(t *testing.T) {
 2026-09-14T10:00:00Z charge 1,049.37 EUR, gross 1,049.37 EUR, fee 1.78, id T1 [], refs [o1], batch .
 2026-09-15T22:00:00Z refund 9.00 EUR, gross -9.00 EUR, fee -0.3, id T2 [T1], refs [o1], batch .
 2026-09-15T10:00:00Z adjustment 5.00 EUR, gross -5.00 EUR, fee 0, id T3 [], refs [], batch .`)
+}
+
+func TestAccentsAndZonesInAnySpelling(t *testing.T) {
+	respelt := strings.NewReplacer("ó", "o\u0301", "á", "a\u0301", "PDT", "pdt").Replace(paypalActivity)
+	expectEqual(t, linesOf(read(t, account(settings.PayPal), respelt))[1].At, "2026-09-15T22:00:00Z")
+	expectEqual(t, linesOf(read(t, account(settings.PayPal), respelt))[0].Kind, "charge")
 }
 
 func TestAmbiguousDatesAreTotalledButNotMatched(t *testing.T) {

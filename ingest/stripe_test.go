@@ -52,7 +52,7 @@ func TestStripeActivity(t *testing.T) {
 2026-09-01T15:00:00Z unclassified 4.00 USD, gross -4.00 USD, fee 0, id  [], refs [], batch .
 2026-09-01T16:00:00Z unclassified 3.00 USD, gross -3.00 USD, fee 0, id ch_2 [], refs [], batch .`)
 	lines := linesOf(reading)
-	expectEqual(t, []any{reading.Source.Batches, lines[0].AmountFromGross, lines[4].AmountFromGross}, "[[] false true]")
+	expectEqual(t, []any{reading.Source.Batches, lines[0].AmountFromGross, lines[4].AmountFromGross}, "[[] false false]")
 }
 
 func TestStripeRowMustAddUp(t *testing.T) {
@@ -70,7 +70,7 @@ func TestStripeMerchantRefColumns(t *testing.T) {
 	a := account(settings.Stripe)
 	a.MerchantRef = []string{"payment_metadata[order_id]", "transfer_metadata[order_ref]"}
 	lines := linesOf(read(t, a, stripeActivity))
-	expectEqual(t, []string{lines[0].MerchantRefs[0], lines[4].MerchantRefs[0]}, "[ sale-9]")
+	expectEqual(t, []string{lines[0].MerchantRefs[0], lines[4].MerchantRefs[0]}, "[ord-1 sale-9]")
 	expectEqual(t, linesOf(read(t, a, stripeHistory))[5].MerchantRefs[0], "ord-1")
 	expectProblems(t, read(t, a, stripePayouts))
 	expectProblems(t, read(t, a, stripeSwept), "none of the columns that merchant_ref names")

@@ -13,7 +13,7 @@ import (
 // asides are the lines of a payment that are evidence and not money.
 type asides struct {
 	notices []record.Line
-	// echoes are rows of PayPal's activity download that its settlement report has under another time.
+	// echoes are rows of a provider's lesser report that its fuller one has too, under another identity.
 	echoes []record.Line
 	// lastNews holds, by own and parent id, the notice that says how a capture or authorization ended.
 	lastNews map[lineKey]*record.Line
@@ -22,16 +22,16 @@ type asides struct {
 // separateAsides takes them out of the payment's lines, so that no rule counts them.
 func (j *judge) separateAsides() {
 	j.notices, j.echoes, j.lastNews = j.notices[:0], j.echoes[:0], nil
-	noticed, batched := false, 0
+	noticed, mixed := false, false
 	for i := range j.Lines {
-		if noticed = noticed || j.Lines[i].Kind.IsNotice(); j.Lines[i].Batch != "" {
-			batched++
-		}
+		l, first := &j.Lines[i], &j.Lines[0]
+		noticed = noticed || l.Kind.IsNotice()
+		mixed = mixed || (l.Batch == "") != (first.Batch == "") || (l.OwnID == "") != (first.OwnID == "")
 	}
 	if noticed {
 		j.separateNotices()
 	}
-	if batched > 0 && batched < len(j.Lines) {
+	if mixed {
 		j.separateEchoes()
 	}
 }
@@ -55,22 +55,37 @@ func (j *judge) separateNotices() {
 	}
 }
 
-// separateEchoes relies on only the settlement report's lines having a batch.
-func (j *judge) separateEchoes() {
-	type movement struct {
-		lineKey
-		gross money.Money
+// movement is what two reports of one provider say alike of a line.
+type movement struct {
+	lineKey
+	gross money.Money
+}
+
+// movementOf also tells whether the line is from the lesser report: PayPal's activity download has
+// no batches, and Checkout.com's settlement breakdown no ids of actions.
+func (j *judge) movementOf(l *record.Line) (m movement, lesser bool) {
+	switch a := j.account(l.Account); {
+	case a != nil && a.Format == settings.PayPal:
+		return movement{lineKey{l.Account, l.OwnID}, l.Gross}, l.Batch == ""
+	case a != nil && a.Format == settings.Checkout:
+		return movement{lineKey{l.Account, l.ParentIDs[0]}, l.Gross}, l.OwnID == ""
 	}
-	var settled map[movement]bool
+	return movement{}, false
+}
+
+func (j *judge) separateEchoes() {
+	var fuller map[movement]int
 	for i := range j.Lines {
-		if l, a := &j.Lines[i], j.account(j.Lines[i].Account); l.Batch != "" && a != nil && a.Format == settings.PayPal {
-			settled = put(settled, movement{lineKey{l.Account, l.OwnID}, l.Gross}, true)
+		if m, lesser := j.movementOf(&j.Lines[i]); !lesser && m.identity != "" {
+			fuller = put(fuller, m, fuller[m]+1)
 		}
 	}
 	j.Lines = slices.DeleteFunc(j.Lines, func(l record.Line) bool {
-		echo := l.Batch == "" && settled[movement{lineKey{l.Account, l.OwnID}, l.Gross}]
+		m, lesser := j.movementOf(&l)
+		echo := lesser && fuller[m] > 0
 		if echo {
 			j.echoes = append(j.echoes, l)
+			fuller[m]--
 		}
 		return echo
 	})
@@ -95,7 +110,7 @@ func (j *judge) showAsides(add func(record.Origin, result.Evidence)) {
 		add(j.notices[i].Origin, e)
 	}
 	for i := range j.echoes {
-		add(j.echoes[i].Origin, lineEvidence(&j.echoes[i], "also in the settlement report, not counted", false))
+		add(j.echoes[i].Origin, lineEvidence(&j.echoes[i], "also in a fuller report, not counted", false))
 	}
 }
 

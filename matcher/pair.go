@@ -151,14 +151,21 @@ func (j *judge) considerLikely(consider func(*line, *attempt), some func(attempt
 		succeeded, others []*attempt
 		turn              int
 	}
-	queues := map[clue]*queue{}
+	queues, nameless := map[clue]*queue{}, map[clue]bool{}
+	for i := range j.Lines {
+		if l := &j.Lines[i]; l.OwnID == "" && l.ParentIDs[0] != "" {
+			nameless[clue{ref: l.ParentIDs[0], kind: l.Kind}] = true
+		}
+	}
 	for i := range j.attempts {
 		a := &j.attempts[i]
 		if a.line != nil {
 			continue
 		}
 		c := clue{ref: cmp.Or(a.PSPRef, a.PSPParentRef), kind: cmp.Or(a.kind, record.Charge)}
-		if c.ref == "" {
+		if byParent := (clue{ref: a.PSPParentRef, kind: c.kind}); nameless[byParent] {
+			c = byParent
+		} else if c.ref == "" {
 			c.amount = a.Amount
 		}
 		q := cmp.Or(queues[c], &queue{})

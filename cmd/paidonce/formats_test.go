@@ -172,9 +172,14 @@ func TestInspectUsesAnAccountsDescription(t *testing.T) {
 
 func TestRefundWithNoIDOfItsOwnPairsByItsPayment(t *testing.T) {
 	p := providerTables["mercado pago"]
-	file := p.of(plantedSales[0], plantedSales[4]) + "o1;p1;REFUND;-4.00;USD;-4.00;USD;2026-09-16T06:00:00.000-04:00\n"
-	expectJob(t, "check", shopWith(t, p.settings, map[string]string{"main/1.csv": file},
-		"o1 main sale 10 14 p1", "o1 main refund 4 16 r1 p1", "o6 main sale 60 25 p6"))
+	for _, refunds := range []int{1, 20} {
+		file, attempts := p.of(plantedSales[4]), []string{"o6 main sale 60 25 p6"}
+		for i := range refunds {
+			file += fmt.Sprintf("o6;p6;REFUND;-2.%02d;USD;-2.%02[1]d;USD;2026-09-25T09:%02[1]d:00.000-04:00\n", i)
+			attempts = append(attempts, fmt.Sprintf("o6 main refund 2.%02d 25 r%[1]d p6", i))
+		}
+		expectJob(t, "check", shopWith(t, p.settings, map[string]string{"main/1.csv": file}, attempts...))
+	}
 }
 
 func TestAdyenAccountingIsOnlyEvidence(t *testing.T) {
@@ -256,6 +261,13 @@ FF,2
 `
 	dir := shopWith(t, "format: paypal", map[string]string{"main/STL-20260914.01.009.CSV": report}, plantedAttempts...)
 	expectNights(t, dir, "main/Download.CSV", providerTables["paypal activity"].of(plantedSales...), plantedFindings...)
+}
+
+func TestCheckoutsTwoReportsCountAPaymentOnce(t *testing.T) {
+	expectJob(t, "check", shopWith(t, "format: checkout", map[string]string{
+		"main/actions.csv":   providerTables["checkout actions"].of(plantedSales[:2]...),
+		"main/breakdown.csv": providerTables["checkout breakdown"].of(plantedSales...),
+	}, plantedAttempts...), plantedFindings...)
 }
 
 func TestDescriptionsAreChecked(t *testing.T) {

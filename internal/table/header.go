@@ -1,12 +1,15 @@
 package table
 
 import (
+	"slices"
 	"strings"
 	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // Header is a row of column names. Names match whatever their case, spaces, hyphens and underscores,
-// except for a part in square brackets, which must be exact.
+// except that the exact spelling of a part in square brackets tells apart columns that are otherwise alike.
 type Header struct {
 	// Names are as the file has them, less surrounding spaces.
 	Names  []string
@@ -31,7 +34,8 @@ func (c Column) Present() bool { return c.place > 0 }
 
 // Key returns the form in which column names are compared.
 func Key(name string) string {
-	name, bracketed, found := strings.Cut(trim(name), "[")
+	// A Mac may write an accent as a mark after its letter, and a Japanese keyboard wide letters and brackets.
+	name, bracketed, found := strings.Cut(trim(norm.NFKC.String(name)), "[")
 	key := strings.Map(func(r rune) rune {
 		if r == '_' || r == '-' || isSpace(r) {
 			return -1
@@ -110,6 +114,9 @@ func (h Header) Column(names ...string) Column {
 	for _, name := range names {
 		index := h.find(Key(name), 0)
 		if index < 0 {
+			index = h.findRespelt(name)
+		}
+		if index < 0 {
 			continue
 		}
 		if h.reader != nil && h.find(h.keys[index], index+1) >= 0 {
@@ -121,6 +128,18 @@ func (h Header) Column(names ...string) Column {
 		return Column{}
 	}
 	return Column{Name: names[0]}
+}
+
+// findRespelt finds the only column that differs from a name in how its bracketed part is spelt, or gives -1.
+func (h Header) findRespelt(name string) int {
+	loose := func(name string) string { return Key(strings.ReplaceAll(name, "[", "(")) }
+	key := loose(name)
+	alike := func(other string) bool { return strings.Contains(other, "[") && loose(other) == key }
+	index := slices.IndexFunc(h.Names, alike)
+	if slices.ContainsFunc(h.Names[index+1:], alike) {
+		return -1
+	}
+	return index
 }
 
 func (h Header) find(key string, from int) int {

@@ -46,6 +46,10 @@ const (
 	MaxMembers = 1000
 	// MaxWorkbookCells counts the empty cells to the left of others too.
 	MaxWorkbookCells = 100_000_000
+	// MaxWorkbookRowBytes bounds the XML of one row, or of one text.
+	MaxWorkbookRowBytes = 4 << 20
+	// MaxWorkbookExtras bounds what a workbook holds beside its sheets and their texts, once unpacked.
+	MaxWorkbookExtras = 50 << 20
 	// MaxXMLDepth bounds the nesting inside an XLSX file.
 	MaxXMLDepth = 100
 )

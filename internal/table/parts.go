@@ -37,7 +37,7 @@ func (t *Reader) TimeFrom(c *TimeColumns) record.Time {
 	zone, blamed := c.Zone, c.Date
 	if name := t.Text(c.ZoneName); c.load(name) {
 		zone = c.named
-	} else if name != "" && !read.readZone(name) {
+	} else if name != "" && !read.readZone(strings.ToUpper(name)) {
 		read.zoneName, blamed = name, c.ZoneName
 	}
 	at, err := read.instant(zone)

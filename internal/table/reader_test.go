@@ -220,6 +220,10 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		{workbook(false, cleanSheet)[:500], format, "damaged or cut short"},
 		{editSheet(func(xml string) string { return strings.Split(xml, `<row r="6"`)[0] }), format, "damaged or cut short"},
 		{editSheet(func(xml string) string { return strings.Repeat("<a>", 1000) + xml }), format, "nested deeper"},
+		{editSheet(func(xml string) string { return "<!--" + strings.Repeat("a", 5<<20) + "-->" + xml }), format, "longer than the limit of 4 MiB"},
+		{editSheet(func(xml string) string {
+			return "<row>" + strings.Repeat("<c>"+strings.Repeat("1", 1000)+"</c>", 5000) + "</row>" + xml
+		}), format, "longer than the limit of 4 MiB"},
 		{editSheet(func(xml string) string { return xml + strings.Repeat(" ", 100<<20) }), format, "unpacks to more than"},
 		{workbook(false, cleanSheet, cleanSheet), format, "both hold such a table"},
 		{clean + strings.Repeat("x", 2*table.MaxRowBytes), format, "longer than the limit"},
@@ -252,6 +256,17 @@ func TestBracketedNamesKeepTheirCase(t *testing.T) {
 	h := table.HeaderOf("PAYMENT_METADATA[Ref]")
 	if !h.Has("payment_metadata[Ref]") || h.Has("payment_metadata[ref]") {
 		t.Error("only the part outside brackets should match in any case")
+	}
+}
+
+func TestRespeltNamesAreFoundIfUnambiguous(t *testing.T) {
+	h := table.HeaderOf("METADATA[ORDER REF]", "metadata[Id]", "metadata[ID]", "Debit（GC）")
+	for name, want := range map[string]string{
+		"metadata[order_ref]": "METADATA[ORDER REF]", "metadata[ID]": "metadata[ID]", "metadata[id]": "", "Debit (GC)": "Debit（GC）",
+	} {
+		if got := h.Column(name); got.Present() != (want != "") || got.Present() && got.Name != want {
+			t.Errorf("%s: got %+v, want %q", name, got, want)
+		}
 	}
 }
 

@@ -3,11 +3,9 @@ package table
 import (
 	"archive/zip"
 	"bytes"
-	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/xuri/excelize/v2"
 )
@@ -47,43 +45,6 @@ func (t *Reader) openWorkbook(packed []byte, archive *zip.Reader, unpackedLimit 
 	}
 	t.book = book
 	return nil
-}
-
-// checkParts reads the workbook's XML through once, because the library takes malformed XML for the end of a sheet.
-func checkParts(archive *zip.Reader) error {
-	for _, part := range archive.File {
-		if name := strings.ToLower(part.Name); strings.HasPrefix(name, "xl") && strings.HasSuffix(name, ".xml") {
-			if err := checkXML(part); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func checkXML(part *zip.File) error {
-	content, err := part.Open()
-	if err != nil {
-		return err
-	}
-	defer func() { _ = content.Close() }()
-	decoder := xml.NewDecoder(content)
-	decoder.CharsetReader = func(_ string, in io.Reader) (io.Reader, error) { return in, nil } // only the tags matter
-	for depth := 0; depth <= MaxXMLDepth; {
-		token, err := decoder.Token()
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		switch token.(type) {
-		case xml.StartElement:
-			depth++
-		case xml.EndElement:
-			depth--
-		}
-	}
-	return FormatError(0, exportAsCSV, "the workbook's XML is nested deeper than the limit of %d", MaxXMLDepth)
 }
 
 func notWorkbook(cause error) error {
