@@ -69,6 +69,9 @@ func (c *Closer) link(blocks []record.Block, asOf record.Time) (*links, error) {
 		}
 		a.reach, a.since = min(seen.Reach, asOf), seen.Since
 		a.Attempts, a.PaymentLines = record.Span{To: seen.LastAttempt}, record.Span{To: seen.Reach}
+		if len(a.sources) == 0 {
+			a.reach = 0 // only snapshots went that far
+		}
 		for _, span := range seen.Gaps {
 			a.gaps = append(a.gaps, gap{Span: span})
 		}
@@ -114,6 +117,7 @@ func (c *Closer) Part(blocks []record.Block, emit func(*period.Row)) (*period.Ta
 	if err := w.sift(blocks); err != nil {
 		return nil, err
 	}
+	w.keepTransfers(blocks)
 	l, err := c.link(blocks, c.basis.End())
 	if err != nil {
 		return nil, err
@@ -146,8 +150,10 @@ func (w *closing) sift(blocks []record.Block) error {
 	if w.then == nil && len(w.counted) == len(w.basis.Sources) {
 		return nil
 	}
+	w.horizon = newHorizon(&Input{Settings: w.judging})
+	replaced := w.then != nil && !w.then.placesAs(w.now)
 	for i := range blocks {
-		withdrawn, changed, closed := false, w.then != nil && !w.then.placesAs(w.now), false
+		withdrawn, changed, closed := false, replaced, false
 		for packed := range blocks[i].Each {
 			head := record.HeadOf(packed)
 			if w.now.names[head.Source] == "" {
@@ -189,19 +195,17 @@ func (w *closing) figuresOf(a *account, currency money.Currency) *period.Figures
 // roll moves the two balances by the payment's records. It takes no notice of how they were judged.
 func (w *closing) roll() {
 	move := func(flow *period.Flow, at record.Time, movement period.Movement, amount money.Amount) {
-		if at < w.basis.Span.From {
+		if flow.Moved = true; at < w.basis.Span.From {
 			flow.Earlier = flow.Earlier.Add(amount)
 		} else {
 			flow.Within.Add(movement, amount)
 		}
 	}
-	for i := range w.Lines {
-		if r, a := &w.Lines[i], w.lines[i].account; a != nil && r.At >= a.since {
-			flow := &w.figuresOf(a, r.Gross.Currency).Provider
-			move(flow, r.At, period.MovementOf(r.Kind), r.Gross.Amount)
-			move(flow, r.At, period.Fees, r.Fee.Neg())
-		}
-	}
+	w.eachMovement(func(r *record.Line, a *account) {
+		flow := &w.figuresOf(a, r.Gross.Currency).Provider
+		move(flow, r.At, period.MovementOf(r.Kind), r.Gross.Amount)
+		move(flow, r.At, period.Fees, r.Fee.Neg())
+	})
 	for _, entries := range [...][]record.Entry{w.Entries, w.later.Entries} {
 		for i := range entries {
 			if r, a := &entries[i], w.chart[entries[i].LedgerAccount].clearing; a != nil && w.inBalance(a, r) {
@@ -211,6 +215,20 @@ func (w *closing) roll() {
 				}
 				move(&w.figuresOf(a, r.Amount.Currency).Ledger, r.At, movement, r.Amount.Amount)
 			}
+		}
+	}
+}
+
+// eachMovement visits the payment's lines that move a provider's balance. A notice does so only if it has a fee.
+func (w *closing) eachMovement(visit func(*record.Line, *account)) {
+	for i := range w.Lines {
+		if a := w.lines[i].account; a != nil && w.Lines[i].At >= a.since {
+			visit(&w.Lines[i], a)
+		}
+	}
+	for i := range w.notices {
+		if n, a := &w.notices[i], w.account(w.notices[i].Account); a != nil && n.At >= a.since && !n.Fee.IsZero() {
+			visit(n, a)
 		}
 	}
 }

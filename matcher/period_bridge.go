@@ -9,6 +9,7 @@ import (
 	"github.com/paidonce/paidonce/internal/period"
 	"github.com/paidonce/paidonce/internal/record"
 	"github.com/paidonce/paidonce/internal/result"
+	"github.com/paidonce/paidonce/internal/settings"
 )
 
 // share is money in one account's balance.
@@ -33,7 +34,9 @@ func (w *closing) addShare(shares []share, a *account, m money.Money) []share {
 	return append(shares, share{a, m})
 }
 
-func (w *closing) bridged(a *account) bool { return w.hasLedger && a != nil && a.posted }
+func (w *closing) bridged(a *account) bool {
+	return w.hasLedger && a != nil && (a.posted || a.Summary != "")
+}
 
 // bridge says why the payment's lines and journals differ. Fees, deposits, exchange and the like go
 // into totals, and the rest is returned as items, which last until the next call. Each amount comes
@@ -65,19 +68,51 @@ func (w *closing) bridge() []period.Item {
 var accountReasons = map[record.Kind]period.Reason{record.Fee: period.UnpostedFees, record.Deposit: period.UnpostedDeposits}
 
 func (w *closing) gatherLines() {
-	for i := range w.Lines {
-		l := &w.lines[i]
-		if !w.bridged(l.account) || w.isOld(&l.item) {
-			continue
+	w.eachMovement(func(l *record.Line, a *account) {
+		if !w.bridged(a) {
+			return
 		}
-		totals := &w.figuresOf(l.account, l.Gross.Currency).AtProvider
+		totals := &w.figuresOf(a, l.Gross.Currency).AtProvider
 		switch totals.Add(period.UnpostedFees, l.Fee.Neg()); {
 		case !l.Kind.OfPayment():
 			totals.Add(cmp.Or(accountReasons[l.Kind], period.UnpostedOther), l.Gross.Amount)
-		case l.account.Summary != "":
+		case a.Summary != "":
 			totals.Add(period.Summarised, l.Gross.Amount)
 		default:
-			w.difference = w.addShare(w.difference, l.account, l.Gross)
+			w.difference = w.addShare(w.difference, a, l.Gross)
+		}
+	})
+}
+
+// summaryAccount returns the account that posts in summary and that a journal is for, if there is one.
+// A batch's journal may go straight to the bank, and is then taken to be for the first such account.
+func (w *closing) summaryAccount(n *journal) *account {
+	if n.account != nil && n.account.Summary != "" && (n.summary || n.outcome == result.AccountLevel) {
+		return n.account
+	}
+	if i := slices.IndexFunc(w.accounts, func(a *account) bool { return a.Summary == settings.PerBatch }); n.summary && i >= 0 {
+		return w.accounts[i]
+	}
+	return nil
+}
+
+// gatherSummary splits a summary journal, which may hold sales, fees and a deposit at once.
+func (w *closing) gatherSummary(n *journal, of *account) {
+	for i := range n.legs {
+		leg := &n.legs[i]
+		role, named := w.chart[leg.LedgerAccount]
+		a := cmp.Or(role.clearing, of)
+		if !named || !w.inBalance(a, leg) {
+			continue
+		}
+		totals := &w.figuresOf(a, leg.Amount.Currency).InLedger
+		switch totals.Add(period.Summarised, leg.Amount.Amount); {
+		case role.fee:
+			totals.Add(period.UnpostedFees, leg.Amount.Amount.Neg())
+		case slices.Contains(w.settings.Ledger.Bank, leg.LedgerAccount):
+			totals.Add(period.UnpostedDeposits, leg.Amount.Amount.Neg())
+		case role.accountLevel:
+			totals.Add(period.UnpostedOther, leg.Amount.Amount.Neg())
 		}
 	}
 }
@@ -95,7 +130,7 @@ func (w *closing) reasonOf(n *journal) (reason period.Reason, clears bool) {
 	}
 	if reason == "" && n.effect.IsZero() {
 		reason = period.UnpostedOther
-	} else if reason == "" && n.account != nil && n.account.Summary != "" {
+	} else if reason == "" && (n.summary || n.account != nil && n.account.Summary != "") {
 		reason = period.Summarised
 	}
 	return reason, clears
@@ -116,6 +151,10 @@ func (w *closing) eachLeg(n *journal, visit func(leg *record.Entry, a *account, 
 func (w *closing) gatherJournals() {
 	for i := range w.journals {
 		n := &w.journals[i]
+		if a := w.summaryAccount(n); a != nil {
+			w.gatherSummary(n, a)
+			continue
+		}
 		reason, clears := w.reasonOf(n)
 		if !clears && reason != "" {
 			continue

@@ -149,12 +149,15 @@ func (w *closing) whyUnsettled(a *attempt) (period.Reason, string) {
 
 func (w *closing) whyUnbooked(l *line) (period.Reason, string) {
 	for _, candidate := range [...]*line{l, l.of} {
-		if candidate == nil {
+		if candidate == nil || candidate != l && l.Kind == record.Payout {
 			continue
 		}
 		if reason, finding := w.faultOf(&candidate.item, lacksAttempt); reason != "" {
 			return reason, finding
 		}
+	}
+	if l.Kind == record.Payout && l.of != nil {
+		return period.PassedOn, ""
 	}
 	if w.isOld(&l.item) || l.of != nil && l.of.assumed {
 		return period.AtGoLive, ""

@@ -25,9 +25,13 @@ func entryRow(r *record.Entry) period.Row {
 }
 
 func lineRow(r *record.Line) period.Row {
-	return period.Row{
+	row := period.Row{
 		Input: record.Lines, ID: cmp.Or(r.OwnID, r.Identity), At: r.At, Account: r.Account, What: r.Kind.String(), Amount: r.Gross, Fee: r.Fee, Group: r.Batch,
 	}
+	if r.Kind.IsNotice() && r.Fee.IsZero() {
+		row.Amount.Amount = money.Amount{}
+	}
+	return row
 }
 
 // paymentName is the id of the payment's first intent, attempt, line or journal.
@@ -55,7 +59,7 @@ func (w *closing) list() {
 		}
 		w.offer(origin)
 	}
-	for i := range w.intents {
+	for i := range w.readIntents() {
 		w.row = intentRow(w.intents[i].Intent)
 		add(w.intents[i].Origin, &w.intents[i].item)
 	}
@@ -74,6 +78,10 @@ func (w *closing) list() {
 			w.row.Counterpart = l.of.id
 		}
 		add(l.Origin, &l.item)
+	}
+	for i := range w.notices {
+		w.row = lineRow(&w.notices[i])
+		add(w.notices[i].Origin, &item{outcome: result.AccountLevel})
 	}
 	for i := range w.journals {
 		for k := range w.journals[i].legs {
@@ -116,8 +124,10 @@ func (w *closing) listRepeats(payment string) {
 	for i := range w.repeated.Attempts {
 		add(w.repeated.Attempts[i].Origin, attemptRow(&w.repeated.Attempts[i]))
 	}
-	for i := range w.repeated.Lines {
-		add(w.repeated.Lines[i].Origin, lineRow(&w.repeated.Lines[i]))
+	for _, lines := range [...][]record.Line{w.repeated.Lines, w.echoes} {
+		for i := range lines {
+			add(lines[i].Origin, lineRow(&lines[i]))
+		}
 	}
 	for i := range w.repeated.Entries {
 		if r := &w.repeated.Entries[i]; !r.Vanished {

@@ -10,6 +10,7 @@ import (
 	"github.com/paidonce/paidonce/internal/period"
 	"github.com/paidonce/paidonce/internal/record"
 	"github.com/paidonce/paidonce/internal/result"
+	"github.com/paidonce/paidonce/internal/settings"
 )
 
 // reckoning says which records count at one cut-off, and in which balance.
@@ -36,7 +37,9 @@ func newReckoning(k *period.Knowledge, sources []period.Source) *reckoning {
 	}
 	for i := range sources {
 		s := &sources[i]
-		r.names[s.ID], r.counting[s.ID] = s.Name, s.CountsAt(k.Cutoff.Run) && (s.Input != record.Lines || r.balances[s.Account] != "")
+		configured := s.Input != record.Lines || r.balances[s.Account] != "" ||
+			slices.ContainsFunc(k.Settings.Banks, func(bank settings.Account) bool { return bank.Name == s.Account })
+		r.names[s.ID], r.counting[s.ID] = s.Name, s.CountsAt(k.Cutoff.Run) && configured && !s.Snapshot
 	}
 	return r
 }
@@ -52,8 +55,10 @@ func (r *reckoning) placesAs(o *reckoning) bool {
 type version struct {
 	record.Head
 	content []byte
-	// row has what the record itself says. Its Account and ID name the record.
+	// row has what the record itself says, and id is the same in all its versions.
 	row      period.Row
+	id       string
+	line     *record.Line
 	vanished bool
 }
 
@@ -76,7 +81,7 @@ func (r *reckoning) balanceOf(input record.Input, account string, at record.Time
 }
 
 // standing returns the version of a record that counts before a time, if one does. It picks as keepLast does.
-func (r *reckoning) standing(versions []version, before record.Time) (last *version, w weight) {
+func (r *reckoning) standing(versions []version, before record.Time) (last *version) {
 	for i := range versions {
 		v := &versions[i]
 		if r.counts(v.Source) && (last == nil || cmp.Or(cmp.Compare(r.names[v.Source], r.names[last.Source]),
@@ -85,13 +90,36 @@ func (r *reckoning) standing(versions []version, before record.Time) (last *vers
 		}
 	}
 	if last == nil || last.vanished || last.At >= before {
-		return nil, weight{}
+		return nil
 	}
-	return last, weight{r.balanceOf(last.Input, last.row.Account, last.At), last.row.Amount, last.row.Fee}
+	return last
+}
+
+func (r *reckoning) weigh(v *version) weight {
+	if v == nil {
+		return weight{}
+	}
+	return weight{r.balanceOf(v.Input, v.row.Account, v.At), v.row.Amount, v.row.Fee}
+}
+
+// standingAll gives the standing version of each record, or nil. A line that only echoes another has none.
+func (w *closing) standingAll(r *reckoning, records [][]version) []*version {
+	all := make([]*version, len(records))
+	w.Lines = w.Lines[:0]
+	for i := range records {
+		if all[i] = r.standing(records[i], w.basis.Span.From); all[i] != nil && all[i].line != nil {
+			w.Lines = append(w.Lines, *all[i].line)
+		}
+	}
+	w.separateAsides()
+	for _, echo := range w.echoes {
+		all[slices.IndexFunc(all, func(v *version) bool { return v != nil && v.Origin == echo.Origin })] = nil
+	}
+	return all
 }
 
 func byRecord(a, b *version) int {
-	order := cmp.Or(cmp.Compare(a.Input, b.Input), cmp.Compare(a.row.ID, b.row.ID))
+	order := cmp.Or(cmp.Compare(a.Input, b.Input), cmp.Compare(a.id, b.id))
 	if a.Input == record.Lines {
 		return cmp.Or(order, cmp.Compare(a.row.Account, b.row.Account))
 	}
@@ -111,17 +139,19 @@ func (w *closing) findPrior(block record.Block) {
 		case record.Entries:
 			v.row, v.vanished = entryRow(&only.Entries[0]), only.Entries[0].Vanished
 		case record.Lines:
-			v.row = lineRow(&only.Lines[0])
+			v.row, v.line = lineRow(&only.Lines[0]), new(only.Lines[0])
 		default:
 			continue
 		}
-		v.row.ID = only.ID()
+		v.id = only.ID()
 		versions = append(versions, v)
 	}
 	sortBy(versions, byRecord)
-	for same := range runs(versions, func(a, b *version) bool { return byRecord(a, b) == 0 }) {
-		was, then := w.then.standing(same, w.basis.Span.From)
-		is, now := w.now.standing(same, w.basis.Span.From)
+	records := slices.Collect(runs(versions, func(a, b *version) bool { return byRecord(a, b) == 0 }))
+	stood, stand := w.standingAll(w.then, records), w.standingAll(w.now, records)
+	for i := range records {
+		was, is := stood[i], stand[i]
+		then, now := w.then.weigh(was), w.now.weigh(is)
 		if then == now {
 			continue
 		}

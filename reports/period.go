@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -28,8 +29,10 @@ func PeriodWorkbook(w io.Writer, r *period.Report) error {
 	p := &periodBook{Report: r, clock: &result.Result{Zone: r.Zone, Version: r.Version, Sources: r.Sources}}
 	p.items = p.itemTable()
 	sheets := slices.Concat(
-		[]sheet.Sheet{p.summaryPage()}, p.statements(providerName, r.Balances, p.drawProvider), p.statements(bridgeName, p.bridged(), p.drawBridge),
-		p.bridgeSheets(), p.caseSheets(), p.recordSheets(),
+		[]sheet.Sheet{p.summaryPage()},
+		p.statements(providerName, func(b *period.Balance) bool { return b.Provider.Tie != period.NoBalance }, p.drawProvider),
+		p.statements(bridgeName, func(b *period.Balance) bool { return b.Ledger != nil }, p.drawBridge),
+		p.bridgeSheets(), p.bankSheets(), p.caseSheets(), p.recordSheets(),
 	)
 	book := sheet.Book{Title: "Period report " + r.Name + ", digest " + r.Digest[:16], Creator: program(p.clock), Date: r.Cutoff.AsOf.In(r.Zone), Sheets: sheets}
 	return book.Write(w)
@@ -41,10 +44,6 @@ type periodBook struct {
 	// clock serves the columns that the nightly workbook has too.
 	clock *result.Result
 	items *sheet.Table
-}
-
-func (p *periodBook) bridged() []*period.Balance {
-	return slices.DeleteFunc(slices.Clone(p.Balances), func(b *period.Balance) bool { return b.Ledger == nil })
 }
 
 func (p *periodBook) moment(t record.Time) string { return minute(p.clock, t) + " " + p.Timezone }
@@ -59,9 +58,12 @@ func amountColumn[T any](title string, of func(T) money.Money) sheet.Column[T] {
 func keyColumns[T any](of func(T) period.Key, rest ...sheet.Column[T]) []sheet.Column[T] {
 	return append([]sheet.Column[T]{
 		textColumn("Account", func(item T) string { return of(item).Account }),
-		textColumn("Currency", func(item T) string { return of(item).Currency.String() }),
+		textColumn("Currency", func(item T) string { return currencyOrNone(of(item).Currency) }),
 	}, rest...)
 }
+
+// currencyOrNone labels the cases that have no money at stake.
+func currencyOrNone(c money.Currency) string { return cmp.Or(c.String(), "no amount") }
 
 func capitalised(word string) string {
 	if word == "" {
@@ -77,25 +79,35 @@ type periodStanding struct {
 }
 
 func standingOf(r *period.Report) periodStanding {
-	var unexplained, differs, untied, bridges int
-	for _, b := range r.Balances {
-		ties := []period.Tie{b.Provider.Tie, period.NotTied}
-		if b.Ledger != nil {
-			bridges, ties[1] = bridges+1, b.Ledger.Tie
+	bridges, ties, unexplainedIn := 0, map[period.Tie]int{}, map[period.Key]bool{}
+	// Items that cancel out leave no remainder, and are unexplained all the same.
+	for i := range r.Items {
+		if r.Items[i].Reason == period.Unexplained {
+			unexplainedIn[r.Items[i].Key] = true
 		}
-		if !b.Unexplained.IsZero() || slices.ContainsFunc(r.Items, func(it period.Item) bool { return it.Reason == period.Unexplained && it.Key == b.Key }) {
-			unexplained++
-		}
-		differs, untied = differs+total(ties, is(period.Differs)), untied+total(ties, is(period.NotTied))
 	}
+	for _, b := range r.Balances {
+		if ties[b.Provider.Tie]++; b.Ledger == nil {
+			ties[period.NotTied]++
+			continue
+		}
+		bridges++
+		if ties[b.Ledger.Tie]++; !b.Unexplained.IsZero() {
+			unexplainedIn[b.Key] = true
+		}
+	}
+	unexplained, differs, untied := len(unexplainedIn), ties[period.Differs], ties[period.NotTied]
 	bridge := "Every difference between the ledger and the providers is explained."
 	if unexplained > 0 {
 		bridge = fmt.Sprintf("Something is unexplained in %s of %s.", number(unexplained), counted(bridges, "bridge"))
 	} else if bridges == 0 {
 		bridge = "The ledger was not bridged."
 	}
-	sentence := fmt.Sprintf("%s Closing balances: %d tied, %d differing, %d not tied. Open cases: %s.",
-		bridge, 2*len(r.Balances)-differs-untied, differs, untied, number(len(r.OpenCases)))
+	sentence := fmt.Sprintf("%s Closing balances: %d tied, %d differing, %d not tied. Cases open at the end: %s.",
+		bridge, ties[period.Tied], differs, untied, number(len(r.OpenCases)))
+	if r.FoundLater > 0 {
+		sentence += " Later runs found " + number(r.FoundLater) + " more from this time."
+	}
 	red, amber := sheet.Look{Ink: sheet.Red, Fill: sheet.PaleRed}, sheet.Look{Ink: sheet.Amber, Fill: sheet.PaleAmber}
 	switch {
 	case len(r.Incomplete) > 0:
@@ -108,15 +120,6 @@ func standingOf(r *period.Report) periodStanding {
 	return periodStanding{"TIED", sentence, sheet.Look{Ink: sheet.Green, Fill: sheet.PaleGreen}}
 }
 
-func is(wanted period.Tie) func(period.Tie) int {
-	return func(tie period.Tie) int {
-		if tie == wanted {
-			return 1
-		}
-		return 0
-	}
-}
-
 // periodNotes adds to the report's own notes those that count something.
 func periodNotes(r *period.Report) []string {
 	notes := slices.Clone(r.Notes)
@@ -127,12 +130,10 @@ func periodNotes(r *period.Report) []string {
 		notes = append(notes, "Facts about the closed period came after its cut-off. They count here, as prior-period items.")
 	}
 	if len(r.Changes) > 0 {
-		notes = append(notes, "Settings, SQL, sources or the program were changed: "+counted(len(r.Changes), "change")+".")
+		notes = append(notes, "The Settings sheet lists "+counted(len(r.Changes), "change")+" of settings, SQL, sources or the program.")
 	}
 	return append(notes, periodBankLine(r))
 }
-
-func periodBankLine(*period.Report) string { return "Receipt by the bank was not checked." }
 
 // PeriodTerminal writes the report's first page as text.
 func PeriodTerminal(w io.Writer, r *period.Report) error {

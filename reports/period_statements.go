@@ -15,7 +15,7 @@ const (
 	providerName = "Provider balance"
 	bridgeName   = "Bridge"
 	// balancesAPage keeps the print readable.
-	balancesAPage = 9
+	balancesAPage = 10
 )
 
 var movementNames = map[period.Movement]string{
@@ -26,7 +26,7 @@ var movementNames = map[period.Movement]string{
 var reasonNames = map[period.Reason]string{
 	period.AtGoLive: "Difference at go-live", period.InputMissing: "Waiting for missing files or books", period.Timing: "Cut-off timing",
 	period.PaidElsewhere: "Paid outside the provider", period.Exchange: "Exchange differences", period.Summarised: "Settled less posted in summary",
-	period.UnpostedOther: "Unposted reserves and adjustments",
+	period.PassedOn: "Automatic transfers not posted", period.UnpostedOther: "Unposted reserves and adjustments",
 }
 
 func reasonName(reason period.Reason) string {
@@ -44,8 +44,11 @@ type statement struct {
 	row int
 }
 
-func (p *periodBook) statements(name string, balances []*period.Balance, draw func(*statement)) (pages []sheet.Sheet) {
-	for some := range slices.Chunk(balances, balancesAPage) {
+func (p *periodBook) statements(name string, shown func(*period.Balance) bool, draw func(*statement)) (pages []sheet.Sheet) {
+	balances := slices.DeleteFunc(slices.Clone(p.Balances), func(b *period.Balance) bool { return !shown(b) })
+	for len(balances) > 0 {
+		some := firstPage(balances)
+		balances = balances[len(some):]
 		title := name
 		if len(pages) > 0 {
 			title = fmt.Sprint(name, " ", len(pages)+1)
@@ -58,6 +61,16 @@ func (p *periodBook) statements(name string, balances []*period.Balance, draw fu
 		}})
 	}
 	return pages
+}
+
+// firstPage takes the balances that fit, and keeps an account's together if it can.
+func firstPage(balances []*period.Balance) []*period.Balance {
+	for end := min(len(balances), balancesAPage); end > 0; end-- {
+		if end == len(balances) || balances[end].Account != balances[end-1].Account {
+			return balances[:end]
+		}
+	}
+	return balances[:balancesAPage]
 }
 
 func (s *statement) header(note string) {
@@ -154,6 +167,9 @@ func (p *periodBook) drawBridge(s *statement) {
 	s.header("From the ledger's clearing account to the provider's balance, as at " + p.moment(p.End) + ". Each line adds up its own records: see " +
 		itemsName + " and " + bridgeTotalsName + ". Blue figures were given, not computed.")
 	ledger := func(b *period.Balance) *period.Roll { return b.Ledger }
+	s.line("Clearing account", sheet.NoteLook, func(b *period.Balance, _ int) sheet.Cell {
+		return sheet.Text(b.Clearing).With(sheet.Look{Align: sheet.Right})
+	})
 	closing := s.roll("in the ledger", period.LedgerMovements, ledger)
 	for _, reason := range period.Reasons() {
 		usual := reason == period.InTransit || reason == period.Timing || reason == period.UnpostedFees || reason == period.UnpostedDeposits || reason == period.Exchange

@@ -12,7 +12,7 @@ import (
 func (p *periodBook) summaryPage() sheet.Sheet {
 	standing := standingOf(p.Report)
 	return &sheet.Page{Name: "Summary", Tab: standing.look.Ink, Draw: func(c *sheet.Canvas) {
-		c.Widths = []float64{20, 10, 17, 17, 12, 17, 12, 15, 10, 16}
+		c.Widths = []float64{22, 13, 19, 19, 19, 19, 19, 17, 15, 19}
 		rest := len(c.Widths) - 1
 		c.Height(1, 28)
 		c.Put(1, 0, sheet.Text("Period report "+p.Name).With(sheet.TitleLook).Across(5),
@@ -64,13 +64,13 @@ func (p *periodBook) identity() []fact {
 }
 
 func (p *periodBook) drawClosings(c *sheet.Canvas, row int) int {
-	c.Height(row, 32)
+	c.Height(row, 22)
 	titles := []string{
-		"Account", "Currency", "Opening at the provider", "Closing at the provider", "Provider's statement",
-		"Closing in the ledger", "General ledger", "Unexplained", "Open cases", "At stake",
+		"Account", "Currency", "Provider: opening", "Provider: closing", "Tie to statement",
+		"Ledger: closing", "Tie to general ledger", "Unexplained", "Open cases", "At stake",
 	}
 	for column, title := range titles {
-		look := sheet.Look{Wrap: true, Align: sheet.Right}
+		look := sheet.Look{Align: sheet.Right}
 		if column < 2 {
 			look.Align = sheet.Left
 		}
@@ -82,7 +82,7 @@ func (p *periodBook) drawClosings(c *sheet.Canvas, row int) int {
 	}
 	put := func(key period.Key, figures ...sheet.Cell) {
 		row++
-		cells := append(append([]sheet.Cell{sheet.Text(key.Account), sheet.Text(key.Currency.String())}, figures...),
+		cells := append(append([]sheet.Cell{sheet.Text(key.Account), sheet.Text(currencyOrNone(key.Currency))}, figures...),
 			sheet.Count(open[key].Rows), sheet.Money(open[key].Value.In(key.Currency)))
 		for column, cell := range cells {
 			c.Put(row, column, widen(c, column, cell).With(ruledLook))
@@ -113,7 +113,7 @@ func widen(c *sheet.Canvas, column int, cell sheet.Cell) sheet.Cell {
 }
 
 func tieCell(tie period.Tie) sheet.Cell {
-	look := map[period.Tie]sheet.Look{period.Tied: agreesLook, period.Differs: sheet.AlarmLook, period.NotTied: {Ink: sheet.Amber}}[tie]
+	look := map[period.Tie]sheet.Look{period.Tied: agreesLook, period.Differs: sheet.AlarmLook, period.NotTied: {Ink: sheet.Amber}, period.NoBalance: sheet.NoteLook}[tie]
 	return sheet.Text(string(tie)).With(look).With(sheet.Look{Align: sheet.Right})
 }
 

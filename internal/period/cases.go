@@ -134,6 +134,8 @@ func (r *Report) rollCases(b *Basis) {
 		}
 		if isOpen(last) {
 			r.keepOpen(rolls.of(c, last), c, last, events)
+		} else if last == nil && c.Since <= r.End && isOpen(c.Latest()) {
+			r.FoundLater++
 		}
 	}
 	r.Cases = slices.SortedFunc(maps.Values(rolls), func(a, b *CaseRoll) int { return a.Cmp(b.Key) })

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/paidonce/paidonce/internal/record"
 	"github.com/paidonce/paidonce/internal/result"
@@ -29,16 +30,19 @@ func (r *Report) annotate(b *Basis) {
 		switch {
 		case a.Reach == 0:
 			r.Notes = append(r.Notes, "There are no files of "+a.Name+".")
-		case a.Reach < r.End:
+		case a.Reach.Add(time.Hour) < r.End:
 			r.Notes = append(r.Notes, fmt.Sprintf("The files of %s reach only to %s, so later lines may be missing.", a.Name, minute(a.Reach)))
 		}
 		if a.Files > 0 && a.Format == string(settings.Stripe) && !r.hasDeposits(name) {
 			r.Notes = append(r.Notes, "The files of "+a.Name+" show no deposits. Stripe's activity report leaves them out, "+
-				"so without its payouts report the closing balance is too high by all that was paid to the bank.")
+				"so without its payouts report the closing balance is too high by all that was paid to the bank. The bridge shows that as unposted deposits.")
 		}
 	}
+	if slices.ContainsFunc(r.Sources, func(s record.Source) bool { return s.Snapshot }) {
+		r.Notes = append(r.Notes, "Stripe's Payments export shows no movements of money, so its rows are left out.")
+	}
 	r.noteBalances("No balance at go-live was given for %s, so zero was taken.", func(b *Balance) bool {
-		return !b.Provider.GoLiveGiven || b.Ledger != nil && !b.Ledger.GoLiveGiven
+		return !b.Provider.GoLiveGiven && b.Provider.Tie != NoBalance || b.Ledger != nil && !b.Ledger.GoLiveGiven
 	})
 	r.noteBalances("There is no bridge for %s, for want of a clearing account or of ledger entries.", func(b *Balance) bool { return b.Ledger == nil })
 	if b.Overlaps {

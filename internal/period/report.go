@@ -36,8 +36,14 @@ type Report struct {
 	Cases       []*CaseRoll  `json:"cases"`
 	OpenCases   []OpenCase   `json:"open_cases"`
 	CaseChanges []CaseChange `json:"case_changes"`
-	Days        []Day        `json:"run_register"`
-	Changes     []Change     `json:"setting_changes"`
+	// FoundLater counts the cases that date from the period or before, and that only later runs found. They are still open.
+	FoundLater int      `json:"cases_found_later"`
+	Days       []Day    `json:"run_register"`
+	Changes    []Change `json:"setting_changes"`
+	// Deposits are the period's, of the accounts that pay into a configured bank. Unbanked names the others, of so many Accounts.
+	Deposits []result.Deposit `json:"deposits"`
+	Unbanked []string         `json:"bank_not_checked"`
+	Accounts int              `json:"accounts"`
 	// Sources counted at the cut-off, and Settings were in force then.
 	Sources  []record.Source  `json:"sources"`
 	Settings []result.Setting `json:"settings"`
@@ -119,6 +125,8 @@ const (
 	Tied    Tie = "tied"
 	Differs Tie = "differs"
 	NotTied Tie = "not tied"
+	// NoBalance is the provider's side of a currency that it has never settled in.
+	NoBalance Tie = "no balance"
 )
 
 // Roll is a balance rolled forward.
@@ -163,6 +171,7 @@ const (
 	InputMissing     Reason = "input_missing"
 	Timing           Reason = "cut_off_timing"
 	PaidElsewhere    Reason = "paid_elsewhere"
+	PassedOn         Reason = "automatic_transfers"
 	Exchange         Reason = "exchange"
 	Summarised       Reason = "summary_journals"
 	UnpostedFees     Reason = "unposted_fees"
@@ -174,7 +183,7 @@ const (
 
 // Reasons lists the reasons in the order of reports.
 func Reasons() []Reason {
-	reasons := []Reason{AtGoLive, InTransit, InputMissing, Timing, PaidElsewhere}
+	reasons := []Reason{AtGoLive, InTransit, InputMissing, Timing, PaidElsewhere, PassedOn}
 	for _, rule := range rules {
 		reasons = append(reasons, Reason(rule))
 	}

@@ -30,8 +30,7 @@ func (p *Pipeline) PeriodBasis(ctx context.Context, v *store.View, span record.S
 		return nil, nil, err
 	}
 	for i := range closed {
-		// The name finds it even if the time zone has changed since.
-		if c := &closed[i]; c.Span == span || c.Name == period.Name(span, p.Settings.Zone) {
+		if c := &closed[i]; sameMidnight(c.Span.From, span.From) && sameMidnight(c.Span.To, span.To) {
 			b, err := v.ClosedBasis(ctx, c)
 			return b, c, err
 		}
@@ -42,8 +41,7 @@ func (p *Pipeline) PeriodBasis(ctx context.Context, v *store.View, span record.S
 	}
 	for i := range closed {
 		c := &closed[i]
-		// A change of time zone moves midnight by less than a day, and the next period still starts where the last one ended.
-		if i == len(closed)-1 && span.From.Sub(c.Span.To).Abs() < almostADay {
+		if i == len(closed)-1 && sameMidnight(c.Span.To, span.From) {
 			b.Span.From = c.Span.To + 1
 		}
 		if b.Overlaps = b.Overlaps || c.Span.Overlaps(b.Span); c.Span.To+1 == b.Span.From {
@@ -60,7 +58,8 @@ func (p *Pipeline) PeriodBasis(ctx context.Context, v *store.View, span record.S
 	return b, nil, err
 }
 
-const almostADay = 22 * time.Hour
+// sameMidnight allows for a change of time zone, after which a closed period keeps its times and the next starts where it ended.
+func sameMidnight(a, b record.Time) bool { return a.Sub(b).Abs() < 22*time.Hour }
 
 func (p *Pipeline) openBasis(ctx context.Context, v *store.View, span record.Span) (*period.Basis, error) {
 	b, err := v.PeriodBasis(ctx, span)
@@ -144,6 +143,9 @@ func ComputePeriod(ctx context.Context, b *period.Basis, payments iter.Seq2[[]re
 		return nil
 	})
 	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	if tally.Deposits, err = closer.TieDeposits(tally.Transfers); err != nil {
 		return nil, err
 	}
 	return period.Conclude(b, tally)

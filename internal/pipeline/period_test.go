@@ -144,6 +144,28 @@ func (c computed) follows(t *testing.T, before computed) {
 		figures(before.Report, func(r *period.Roll) money.Amount { return r.Closing }, func(r *period.CaseRoll) result.Sum { return r.Closing }))
 }
 
+// agreesWith demands that the bridge names the findings of one pass as of the period's end. Where a
+// finding's money is all a difference between the two balances, the amounts must agree too.
+func (c computed) agreesWith(t *testing.T, r *result.Result) {
+	t.Helper()
+	bridged := map[string]money.Amount{}
+	for _, it := range c.Items {
+		if it.Finding != "" {
+			bridged[it.Finding] = bridged[it.Finding].Add(it.Amount)
+		}
+	}
+	whole := []result.Rule{result.DuplicatePosting, result.OrphanPosting, result.MissingPosting, result.PostingMismatch}
+	for _, f := range r.Findings {
+		if (slices.Contains(whole, f.Rule) || f.Cause == result.NotSettled) && bridged[f.ID].Abs() != f.Amount.Amount {
+			t.Errorf("%s/%s is for %s, and the bridge has %s", f.Rule, f.Cause, f.Amount, bridged[f.ID])
+		}
+		delete(bridged, f.ID)
+	}
+	if len(bridged) > 0 {
+		t.Errorf("one pass does not find %v", bridged)
+	}
+}
+
 func (c computed) output(t *testing.T) []byte {
 	var all bytes.Buffer
 	noError(t, reports.PeriodJSON(&all, c.Report))
@@ -182,6 +204,7 @@ func TestPeriodsOfEveryStoryRollForwardWithNothingUnexplained(t *testing.T) {
 	if len(first.Incomplete) > 0 || len(second.Incomplete) != 1 || len(first.OpenCases) == 0 {
 		t.Errorf("incomplete: %q and %q; %d open cases", first.Incomplete, second.Incomplete, len(first.OpenCases))
 	}
+	first.agreesWith(t, s.check(september.To.In(time.UTC)))
 	// A period may end in the middle of any story.
 	for day := 1.0; day < 40; day += 4.3 {
 		s.computeInParts(days(0, day), periodPartSize).explained(t)

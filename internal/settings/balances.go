@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/paidonce/paidonce/internal/money"
+	"github.com/paidonce/paidonce/internal/record"
 )
 
 // GoLive is the date of the balances from which the history starts.
@@ -81,14 +82,18 @@ type Judging struct {
 	// LookalikeWindow also tells equal refunds apart.
 	LookalikeWindow time.Duration `json:"lookalike_window"`
 	Accounts        []Account     `json:"accounts"`
+	Banks           []Account     `json:"banks,omitempty"`
 	Ledger          Ledger        `json:"ledger"`
+	Since           record.Time   `json:"since,omitzero"`
 }
 
 // Judging returns that part of the settings.
 func (s *Settings) Judging() Judging {
-	j := Judging{s.Zone.String(), s.Grace, s.LookalikeWindow, slices.Clone(s.Accounts), s.Ledger}
-	for i := range j.Accounts {
-		j.Accounts[i].Files, j.Accounts[i].Spelling = Place{}, Spelling{}
+	j := Judging{s.Zone.String(), s.Grace, s.LookalikeWindow, slices.Clone(s.Accounts), slices.Clone(s.Banks), s.Ledger, s.Since}
+	for _, accounts := range [][]Account{j.Accounts, j.Banks} {
+		for i := range accounts {
+			accounts[i].Files, accounts[i].Spelling = Place{}, Spelling{}
+		}
 	}
 	return j
 }
@@ -96,5 +101,7 @@ func (s *Settings) Judging() Judging {
 // Settings returns settings that judge alike. Nothing can be read with them.
 func (j *Judging) Settings() (*Settings, error) {
 	zone, err := time.LoadLocation(j.Timezone)
-	return &Settings{Zone: zone, Grace: j.Grace, LookalikeWindow: j.LookalikeWindow, Accounts: j.Accounts, Ledger: j.Ledger}, err
+	return &Settings{
+		Zone: zone, Since: j.Since, Grace: j.Grace, LookalikeWindow: j.LookalikeWindow, Accounts: j.Accounts, Banks: j.Banks, Ledger: j.Ledger,
+	}, err
 }

@@ -60,6 +60,12 @@ func (v *View) periodRuns(ctx context.Context, cutoff int64) ([]period.Run, erro
 	})
 }
 
+// These findings do not show in any one payment, so the population takes them from the cases.
+var (
+	spanningCauses = []result.Cause{result.Lookalike, result.DayTotal, result.BatchTotal}
+	spanningRules  = []result.Rule{result.KeyReused, result.MissingDeposit, result.DepositMismatch, result.DuplicateDeposit}
+)
+
 const selectPeriodCases = `
 	SELECT number, c.account, c.order_ref, c.since,
 	       CASE WHEN c.state <> 'cleared' AND (c.cause = ANY ($1) OR c.rule = ANY ($2)) THEN c.records END,
@@ -75,7 +81,7 @@ func (v *View) periodCases(ctx context.Context) (all []period.Case, err error) {
 		records               [][]byte
 		amount, currency      pgtype.Text
 	)
-	rows, _ := v.tx.Query(ctx, selectPeriodCases, []result.Cause{result.Lookalike}, []result.Rule{result.KeyReused})
+	rows, _ := v.tx.Query(ctx, selectPeriodCases, spanningCauses, spanningRules)
 	_, err = pgx.ForEachRow(rows, []any{
 		&number, &c.Account, &c.Order, &since, &records, &e.Sequence, &e.ID, (*string)(&e.Change), &e.Run, &asOf, &recorded,
 		&e.Person, &e.OSUser, (*string)(&e.Status), (*string)(&e.Rule), (*string)(&e.Cause), &amount, &currency, &e.Text,

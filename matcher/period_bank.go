@@ -1,0 +1,42 @@
+package matcher
+
+import (
+	"slices"
+
+	"github.com/paidonce/paidonce/internal/record"
+	"github.com/paidonce/paidonce/internal/result"
+)
+
+// keepTransfers copies the deposits and the banks' lines, which can be tied only once all are together.
+func (w *closing) keepTransfers(blocks []record.Block) {
+	if len(w.judging.Banks) == 0 {
+		return
+	}
+	for _, block := range blocks {
+		for _, only := range block.Each {
+			if len(only.Lines) > 0 && (only.Lines[0].Kind == record.Deposit || only.Lines[0].Kind.OfBank()) {
+				w.tally.Transfers = append(w.tally.Transfers, record.Block{Packed: slices.Clone(block.Packed), Records: block.Records})
+				break
+			}
+		}
+	}
+}
+
+// TieDeposits says what had become of the period's deposits by the cut-off. It takes the Transfers of the whole tally.
+func (c *Closer) TieDeposits(blocks []record.Block) ([]result.Deposit, error) {
+	l, err := c.link(blocks, c.basis.Cutoff.AsOf)
+	if err != nil {
+		return nil, err
+	}
+	k := &conclusion{links: l, judge: judge{horizon: l.horizon}}
+	var transfers []*transfer
+	for p, j := uint32(0), &k.judge; int(p) < l.payments(); p++ {
+		if j.open(l, p); j.isTransfer() {
+			transfers = append(transfers, &transfer{item: j.lines[0].item, Line: j.Lines[0]})
+		}
+	}
+	if k.tieDeposits(transfers); k.bank == nil {
+		return nil, nil
+	}
+	return slices.DeleteFunc(k.bank.Deposits, func(d result.Deposit) bool { return d.At < c.basis.Span.From || d.At > c.basis.End() }), nil
+}
