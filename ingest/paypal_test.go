@@ -139,7 +139,9 @@ func TestDeliveriesGroupOnlyPartsOfOneReport(t *testing.T) {
 	expectEqual(t, len(ingest.Deliveries(settings.Stripe, files)), "8")
 }
 
-func FuzzPayPal(f *testing.F) { fuzz(f, settings.PayPal, append(paypalParts, paypalDay, paypalActivity)...) }
+func FuzzPayPal(f *testing.F) {
+	fuzz(f, settings.PayPal, append(paypalParts, paypalDay, paypalActivity)...)
+}
 
 func BenchmarkPayPal(b *testing.B) {
 	benchmark(b, settings.PayPal, paypalHead,

@@ -72,7 +72,7 @@ func (j *judge) judgeUnsettled(a *attempt, resent *resends) {
 	case a.succeeded():
 		f.cause = result.NotSettled
 		f.summary = sentence("the books say that a %s of %s for %s succeeded on %s, but it is not in %s's files, %s.",
-			a.Operation.String(), a.Amount.String(), j.title(), j.day(a.at), a.Account, j.coverageWords(a.account, due))
+			a.Operation.String(), a.Amount.String(), j.title(), j.day(a.at), a.Account, j.coverageWords(due))
 		f.action = sentence("look up %s at %s. If it went through, ask why it did not settle; if not, %s.", a.named(), a.Account, sendAgain[a.kind])
 		j.raise(f, &a.item)
 	case a.kind != record.Charge:
@@ -88,7 +88,7 @@ var sendAgain = map[record.Kind]string{
 	record.Charge: "collect the money again", record.Refund: "send the refund again", record.Payout: "send the payout again",
 }
 
-func (j *judge) coverageWords(a *account, due record.Time) string {
+func (j *judge) coverageWords(due record.Time) string {
 	if j.complete {
 		return "which are said to be complete"
 	}
