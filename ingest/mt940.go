@@ -19,8 +19,9 @@ var (
 	mt940Balance = regexp.MustCompile(`^([CD])(\d{6})([A-Z]{3})(\d+,?\d*)\s*$`)
 	// Value date, entry date, mark, funds code, amount, type, and references.
 	mt940Movement = regexp.MustCompile(`^(\d\d)(\d\d)(\d\d)(\d{4}| {4})?(R?[CD])[A-Z]?(\d+,?\d*)(?:[A-Z].{0,3})(.*)$`)
-	// mt940Subfield is a marker that German banks put in the middle of words.
-	mt940Subfield = regexp.MustCompile(`\?\d\d`)
+	// German banks mark subfields, and those that continue the purpose may start in the middle of a word.
+	mt940Continued = regexp.MustCompile(`\?(2[1-9]|6\d)`)
+	mt940Subfield  = regexp.MustCompile(`\?\d\d`)
 )
 
 type mt940Reader struct {
@@ -87,8 +88,9 @@ func (r *mt940Reader) field() error {
 	case "86":
 		if r.text != nil {
 			// Lines wrap in the middle of words, but not always, so both readings are kept.
-			joined := strings.Join(r.lines, "")
-			r.text = append(r.text, mt940Subfield.ReplaceAllString(joined, ""), mt940Subfield.ReplaceAllString(strings.Join(r.lines, " "), " "))
+			for _, text := range []string{mt940Continued.ReplaceAllString(strings.Join(r.lines, ""), ""), strings.Join(r.lines, " ")} {
+				r.text = append(r.text, mt940Subfield.ReplaceAllString(text, " "))
+			}
 		}
 	}
 	return nil
