@@ -274,12 +274,33 @@ func FuzzReader(f *testing.F) {
 	for _, form := range ordinaryForms() {
 		f.Add([]byte(form))
 	}
-	f.Fuzz(func(t *testing.T, data []byte) {
-		_, _, err := read(bytes.NewReader(data), utc)
-		var refusal *table.Error
-		if err != nil && (!errors.As(err, &refusal) || refusal.Remedy == "") {
-			t.Fatalf("error without a remedy: %v", err)
+	f.Fuzz(expectRowsOrRemedy)
+}
+
+func expectRowsOrRemedy(t *testing.T, data []byte) {
+	_, _, err := read(bytes.NewReader(data), utc)
+	var refusal *table.Error
+	if err != nil && (!errors.As(err, &refusal) || refusal.Remedy == "") {
+		t.Fatalf("error without a remedy: %v", err)
+	}
+}
+
+// FuzzSheet packs the XML afresh, since a checksum stops changes to a whole workbook from reaching it.
+func FuzzSheet(f *testing.F) {
+	original := editSheet(func(xml string) string { f.Add([]byte(xml)); return xml })
+	parts := must(zip.NewReader(strings.NewReader(original), int64(len(original)))).File
+	f.Fuzz(func(t *testing.T, sheet []byte) {
+		var packed bytes.Buffer
+		w := zip.NewWriter(&packed)
+		for _, part := range parts {
+			if strings.HasSuffix(part.Name, "sheet1.xml") {
+				must(must(w.CreateHeader(&zip.FileHeader{Name: part.Name})).Write(sheet))
+			} else if !strings.Contains(part.Name, "theme") {
+				must(0, w.Copy(part))
+			}
 		}
+		must(0, w.Close())
+		expectRowsOrRemedy(t, packed.Bytes())
 	})
 }
 
