@@ -226,7 +226,7 @@ func TestWrongUseOfBundlesIsRefused(t *testing.T) {
 	a.do("verify", a.config, "--digest", "").expect(t, exitUsage, "is not a digest")
 	a.do("verify", a.config).expect(t, exitFailed, "it is not a zip file")
 	a.do("run", "--out", a.path("out")).expect(t, exitDone)
-	a.do("verify", a.path("out/report.xlsx")).expect(t, exitFailed, "paidonce:")
+	a.do("verify", a.path("out/report.xlsx")).expect(t, exitFailed, "it is a workbook, not a bundle")
 	a.do("runs", "bundle", "7", a.path("a.zip")).expect(t, exitFailed, "no finished run 7")
 	noError(t, os.RemoveAll(a.path(".paidonce/archive")))
 	a.do("runs", "bundle", "latest", a.path("a.zip")).expect(t, exitFailed, "the archive's copy of adyen/")

@@ -48,11 +48,12 @@ type Reader struct {
 // Open refuses a zip that could do harm if it were unpacked, before it unpacks anything.
 func Open(path string) (*Reader, error) {
 	info, err := os.Stat(path)
-	if errors.Is(err, fs.ErrNotExist) {
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
 		return nil, errors.New("there is no such file")
-	} else if err != nil {
+	case err != nil:
 		return nil, err
-	} else if !info.Mode().IsRegular() {
+	case !info.Mode().IsRegular():
 		return nil, errors.New("it is not a file. Name the zip itself, as it was written")
 	}
 	file, err := zip.OpenReader(path)
@@ -65,6 +66,8 @@ func Open(path string) (*Reader, error) {
 	r := &Reader{file: file, entries: map[string]*zip.File{}, listed: map[string]seal.Digest{}}
 	if err = r.admit(mostUnpacked(info.Size())); err == nil {
 		err = r.readManifest()
+	} else if !r.Has(Manifest) && slices.ContainsFunc(file.File, func(f *zip.File) bool { return f.Name == "[Content_Types].xml" }) {
+		err = errors.New("it is a workbook, not a bundle. Ask for the zip that --bundle writes")
 	}
 	if err != nil {
 		return nil, errors.Join(err, file.Close())

@@ -108,13 +108,8 @@ func reportedResult(s seal.Seal, papers *seal.Papers, zone *time.Location, waiti
 	if err := json.Unmarshal(papers.Result, r); err != nil {
 		return nil, fmt.Errorf("%s: %w", canonicalName, err)
 	}
-	for _, f := range r.Findings {
-		if f == nil {
-			return nil, errors.New(canonicalName + ": a finding is empty")
-		}
-		if f.Case != nil && f.Case.Facts == "" {
-			f.Case.Facts = f.Facts()
-		}
+	if slices.Contains(r.Findings, nil) {
+		return nil, errors.New(canonicalName + ": a finding is empty")
 	}
 	r.Zone, r.Waiting, r.Digest = zone, waiting, string(s.Digest())
 	return r, nil

@@ -97,6 +97,9 @@ func (v *verifier) compareResults(reported, again *result.Result, hasCases bool)
 	v.compareFindings(reported.Findings, again.Findings, hasCases)
 	expected, stated := *again, *reported
 	expected.Version, expected.Run = v.seal.Text(seal.Program), reported.Run
+	if expected.Diagnosis = reported.Diagnosis; reported.Diagnosis != nil {
+		v.trust("The note on a likely cause at the top of the report, which is a guess from a sample.")
+	}
 	if hasCases {
 		expected.Findings, expected.Verdict = reported.Findings, result.VerdictOf(reported.Findings)
 		matcher.FindIncidents(&expected)

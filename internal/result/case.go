@@ -75,7 +75,7 @@ type Case struct {
 	// Revision counts the events in its history.
 	Revision int `json:"revision"`
 	// Facts is the digest of the finding when it was last open.
-	Facts string `json:"-"`
+	Facts string `json:"facts"`
 }
 
 // Fresh reports whether the case is new or reopened in this run.
