@@ -18,6 +18,7 @@ import (
 type rearrangement func(chance *rand.Rand, folder string, rows []string) [][]string
 
 // A PayPal report has an envelope, so only the rows of its body move, and it is not split.
+// Nor is an Adyen batch, whose lines without references are told apart only within one file.
 var rearrangements = map[string]rearrangement{
 	"row order": func(chance *rand.Rand, folder string, rows []string) [][]string {
 		var movable []int
@@ -30,7 +31,7 @@ var rearrangements = map[string]rearrangement{
 		return [][]string{rows}
 	},
 	"splitting a file": func(chance *rand.Rand, folder string, rows []string) [][]string {
-		if folder == "paypal" || len(rows) < 2 {
+		if folder == "paypal" || folder == "adyen" || len(rows) < 2 {
 			return nil
 		}
 		cut := 1 + chance.IntN(len(rows)-1)
