@@ -3,6 +3,7 @@ package matcher
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/paidonce/paidonce/internal/money"
 	"github.com/paidonce/paidonce/internal/record"
@@ -282,7 +283,8 @@ func (k *banking) describeRepeat(f *result.Finding, d *deposit, what string) {
 	if d.twin != nil {
 		f.Cause, again, how = result.EqualCredit, d.twin, "seems to have been credited twice, with the same amount and text"
 	}
-	f.Summary = sentence("%s %s: on %s and on %s.", what, how, k.day(d.credits[0].at), k.day(again.at))
+	days := distinct([]string{k.day(d.credits[0].at), k.day(again.at)})
+	f.Summary = sentence("%s %s, on %s.", what, how, strings.Join(days, " and "))
 	f.Action = sentence("tell %s and the bank, and hold the extra %s: one of them will take it back.", d.Account, f.Amount.String())
 }
 

@@ -345,3 +345,19 @@ func TestFeesAgainstTheSchedule(t *testing.T) {
 		})
 	}
 }
+
+func TestABatchMayBePostedStraightToTheBank(t *testing.T) {
+	s := newScenario(t, `attempt a1 i1 sale succeeded 100 ref=ch_1
+line charge ch_1 100 batch=b1
+line deposit po_1 100 at=48h batch=b1`).with("  summary: {stripe: batch}").covered()
+	for journal, ref := range map[string]string{"j1": "b1", "j2": "a loan"} {
+		for account, amount := range map[string]string{"bank": "97", "fees": "3", "revenue": "-100"} {
+			s.set.AddEntry(&record.Entry{
+				Origin: s.origin(record.Entries, "", nil), At: s.time("50h"), ID: journal + account, JournalID: journal, SourceRef: ref, LedgerAccount: account, Amount: s.money(amount),
+			})
+		}
+	}
+	if totals := s.check().LedgerTotals; len(totals) != 1 || totals[0].Outcome != result.Matched || !slices.Equal(totals[0].Journals, []string{"j1"}) {
+		t.Errorf("the totals are %+v", totals)
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/paidonce/paidonce/internal/money"
 	"github.com/paidonce/paidonce/internal/record"
@@ -169,6 +170,7 @@ func (c *conclusion) reportMonthsFees(groups []result.FeeGroup, tallies []FeeTal
 			month, a.Name, claim.String(), strconv.Itoa(all.Overcharged), plural(all.Charges, "charge", "charges")),
 		Action: sentence("claim %s from %s; `paidonce fees --month %s` lists the charges. If the price has changed, add the new one under fees.", claim.String(), a.Name, month),
 	}
+	f.At = record.TimeOf(time.Date(tallies[0].Month/100, time.Month(tallies[0].Month%100), 1, 0, 0, 0, 0, c.settings.Zone))
 	for _, t := range tallies {
 		if t.Source != 0 {
 			e := fileEvidence(c.sources[t.Source], 0, plural(t.Rows, "charge", "charges")+" above "+a.Prices[t.Price].Text)
