@@ -12,7 +12,7 @@ import (
 )
 
 // reperformPast ends every shop's test: whatever happened to its files, settings and payments since,
-// the history must agree with its chain, and the past runs must give bundles that verify.
+// the history must agree with its chain, and its past runs and closed periods must give bundles that verify.
 func (s *shop) reperformPast() {
 	ctx := context.WithoutCancel(s.Context())
 	runs, err := s.history.Runs(ctx, 0)
@@ -36,15 +36,35 @@ func (s *shop) reperformPast() {
 	for i := len(runs) - 1; i >= 0; i -= 1 + len(runs)/enough {
 		s.reperform(ctx, p, runs[i].ID)
 	}
+	s.reperformClosedPeriods(ctx, p)
 }
 
+func (s *shop) reperformClosedPeriods(ctx context.Context, p *Pipeline) {
+	var closed []store.ClosedPeriod
+	noError(s, s.history.Look(ctx, func(view *store.View) (err error) {
+		closed, err = view.ClosedPeriods(ctx)
+		return err
+	}))
+	for _, c := range closed {
+		published, err := p.Period(ctx, s.history, c.Span, "")
+		noError(s, err)
+		noError(s, p.BundlePeriod(ctx, s.history, published.Basis, published.Report, s.bundlePath()))
+		s.verify(ctx, p, seal.Digest(c.Digest))
+	}
+}
+
+func (s *shop) bundlePath() string { return filepath.Join(s.dir, "bundle.zip") }
+
 func (s *shop) reperform(ctx context.Context, p *Pipeline, run int64) *Verification {
-	path := filepath.Join(s.dir, "bundle.zip")
-	sealed, err := p.BundleRun(ctx, s.history, run, path)
+	sealed, err := p.BundleRun(ctx, s.history, run, s.bundlePath())
 	noError(s, err)
-	v, err := Verify(ctx, path, sealed.Digest(), p.Version, nil)
+	return s.verify(ctx, p, sealed.Digest())
+}
+
+func (s *shop) verify(ctx context.Context, p *Pipeline, digest seal.Digest) *Verification {
+	v, err := Verify(ctx, s.bundlePath(), digest, p.Version, nil)
 	if noError(s, err); !v.Verified {
-		s.Errorf("the bundle of run %d:\n%s", run, strings.Join(v.Differences, "\n"))
+		s.Errorf("the bundle of %s:\n%s", v.Report, strings.Join(v.Differences, "\n"))
 	}
 	return v
 }
