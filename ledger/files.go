@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/paidonce/paidonce/internal/money"
+	"github.com/paidonce/paidonce/internal/panics"
 	"github.com/paidonce/paidonce/internal/record"
 	"github.com/paidonce/paidonce/internal/settings"
 	"github.com/paidonce/paidonce/internal/storage"
@@ -67,6 +68,7 @@ func ReadFiles(ctx context.Context, books *settings.Books, files []File, first r
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, i := range order {
 		group.Go(func() (err error) {
+			defer panics.Catch(&err)
 			readings[i], err = readFile(reading, books, files[i], first+record.SourceID(i))
 			return err
 		})

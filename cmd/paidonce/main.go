@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"strings"
 	"syscall"
 
@@ -17,9 +16,8 @@ import (
 )
 
 func main() {
-	// Records hold no pointers, so collecting often costs little and keeps memory near what is in use.
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(25)
+		paceCollector()
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// The first signal asks for a clean stop, and a second one kills.

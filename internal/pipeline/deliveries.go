@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/paidonce/paidonce/ingest"
+	"github.com/paidonce/paidonce/internal/panics"
 	"github.com/paidonce/paidonce/internal/record"
 	"github.com/paidonce/paidonce/internal/settings"
 	"github.com/paidonce/paidonce/internal/storage"
@@ -55,7 +56,8 @@ func readDeliveries(ctx context.Context, deliveries []delivery) ([]record.Readin
 		group.SetLimit(max(downloads, runtime.GOMAXPROCS(0)))
 	}
 	for i, d := range deliveries {
-		group.Go(func() error {
+		group.Go(func() (err error) {
+			defer panics.Catch(&err)
 			readings[i] = d.read(ctx)
 			return ctx.Err()
 		})

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/paidonce/paidonce/internal/panics"
 	"github.com/paidonce/paidonce/internal/result"
 	"github.com/paidonce/paidonce/internal/settings"
 	"github.com/paidonce/paidonce/internal/storage"
@@ -70,7 +71,8 @@ func writeOutputs(r *result.Result, save func(name string, write func(io.Writer)
 	var workbook string
 	var group errgroup.Group
 	for _, output := range outputs {
-		group.Go(func() error {
+		group.Go(func() (err error) {
+			defer panics.Catch(&err)
 			where, err := save(output.name, func(w io.Writer) error { return output.write(w, r) })
 			if output.name == workbookName {
 				workbook = where

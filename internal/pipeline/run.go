@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/paidonce/paidonce/internal/panics"
 	"github.com/paidonce/paidonce/internal/record"
 	"github.com/paidonce/paidonce/internal/result"
 	"github.com/paidonce/paidonce/internal/store"
@@ -101,10 +102,8 @@ func (o *RunOptions) asOf() record.Time {
 }
 
 func (n *night) run(ctx context.Context) (r *result.Result, err error) {
+	defer panics.Catch(&err)
 	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("internal error: %v", cause)
-		}
 		if n.snapshot != nil {
 			n.snapshot.Close(ctx)
 		}

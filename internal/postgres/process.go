@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"strings"
 	"syscall"
+	"time"
 )
 
 const (
@@ -144,11 +145,18 @@ func (s *Server) create(ctx context.Context, alive *os.File) error {
 	return errors.Join(home.Sync(), home.Close())
 }
 
+// stopPatience is how long a server gets to stop in good order.
+const stopPatience = 30 * time.Second
+
 // stop ends the server in one of pg_ctl's modes, and waits until none of its processes is left.
 func (s *Server) stop(ctx context.Context, mode string) error {
-	signalled := false
+	signalled, began := false, time.Now()
 	return poll(ctx, func() (bool, error) {
 		gone, err := s.gone()
+		// A server that is asked to stop while it recovers from a crash may never do so. What it committed is in its log.
+		if mode != "immediate" && time.Since(began) > stopPatience {
+			mode, signalled = "immediate", false
+		}
 		if !gone && err == nil && !signalled {
 			// pg_ctl fails while there is no server to signal: it is yet to start, or its last processes are leaving.
 			if _, err := os.Stat(s.path(homeFolder, dataFolder, pidFile)); err == nil {
