@@ -134,7 +134,7 @@ func (j *judge) excess(b basis) (excess money.Sums, known bool) {
 func (j *judge) journalsOf(b basis) func(func(*journal) bool) {
 	return func(yield func(*journal) bool) {
 		for i := range j.journals {
-			if n := &j.journals[i]; n.ofPayment() && !(b.sinceGoLive && j.isOld(&n.item)) && !yield(n) {
+			if n := &j.journals[i]; n.ofPayment() && (!b.sinceGoLive || !j.isOld(&n.item)) && !yield(n) {
 				return
 			}
 		}
@@ -195,6 +195,61 @@ func (j *judge) postedAhead(journals []*journal, excess money.Sums, alone bool) 
 		}
 	}
 	return false
+}
+
+// postedReversals reports whether the excess is made of journals that each undo the one before,
+// for a reversal that the files show or may yet show: a bounced refund, a dispute that was won.
+func (j *judge) postedReversals(journals []*journal, excess money.Money) bool {
+	journals = journals[max(len(journals)-nearby, 0):]
+	var waits []func()
+	// next holds, by size, the effect of the journal that follows. A journal that is repeated undoes nothing.
+	next := map[money.Money]money.Money{}
+	for i, n := range slices.Backward(journals) {
+		effect := n.effect.Of(excess.Currency).In(excess.Currency)
+		repeated := next[effect.Abs()] == effect
+		next[effect.Abs()] = effect
+		if repeated || effect.Amount.Sign() != excess.Amount.Sign() || !n.undoesLast(journals[:i], effect) ||
+			!slices.ContainsFunc(j.postings, func(p posting) bool { return p.amount == effect.Neg() }) {
+			continue
+		}
+		seen := slices.ContainsFunc(j.lines, func(l line) bool {
+			return l.booked() && !l.stands(l.Kind) && l.Amount == effect.Abs() && l.Kind.Inbound() == (effect.Amount.Sign() < 0)
+		})
+		if !seen {
+			if n.account == nil {
+				continue
+			}
+			due := j.businessDaysAfter(n.at, n.account.SettlesWithin)
+			reason := j.doubt(n.account, effect.Currency, record.Span{From: n.at, To: due})
+			if reason == "" {
+				continue
+			}
+			waits = append(waits, func() { j.wait(&n.item, "journal", effect, n.legs[0].Origin, reason, due) })
+		}
+		if excess.Amount = excess.Amount.Sub(effect.Amount); excess.Amount.IsZero() {
+			for _, wait := range waits {
+				wait()
+			}
+			return true
+		}
+	}
+	return false
+}
+
+// undoesLast reports whether the latest earlier journal of that size went the other way, and n
+// repeats no journal's event or source.
+func (n *journal) undoesLast(earlier []*journal, effect money.Money) bool {
+	var last *journal
+	for _, each := range earlier {
+		if each.effect.Of(effect.Currency).Abs() == effect.Amount.Abs() {
+			last = each
+		}
+	}
+	return last != nil && last.effect.Of(effect.Currency) != effect.Amount && !slices.ContainsFunc(earlier, func(each *journal) bool {
+		source := each.legs[0].SourceRef
+		return each.effect.Of(effect.Currency) == effect.Amount &&
+			(n.event() != "" && n.event() == each.event() || source == n.legs[0].SourceRef && source != last.legs[0].SourceRef)
+	})
 }
 
 func (j *judge) captured() bool {

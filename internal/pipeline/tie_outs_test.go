@@ -14,6 +14,7 @@ import (
 	"github.com/paidonce/paidonce/internal/record"
 	"github.com/paidonce/paidonce/internal/result"
 	"github.com/paidonce/paidonce/internal/simulator"
+	"github.com/paidonce/paidonce/internal/storage/storagetest"
 	"github.com/paidonce/paidonce/reports"
 )
 
@@ -168,6 +169,20 @@ func TestBankSummaryLedgerAndFeesEndEachNightAsCheckDoes(t *testing.T) {
 	again := b.run(r.AsOf.In(time.UTC))
 	if sameLines(t, "the findings before and after", openFindings(again), want); again.Run.Rebuilt == "" {
 		t.Error("new settings did not lead to a rebuild")
+	}
+}
+
+func TestStatementsInS3AreDownloadedOnce(t *testing.T) {
+	b, bucket := &bankedShop{shop: newShop(t)}, storagetest.Start(t)
+	b.write("paidonce.yaml", strings.Replace(bankedSettings, "bank/", "s3://acme-psp/bank/", 1)+"s3: {region: us-east-1, endpoint: '"+bucket.Endpoint+"'}\n")
+	var r *result.Result
+	for day := 1; day <= 3; day++ {
+		b.trade(day)
+		bucket.Put(t, fmt.Sprintf("bank/%d.sta", day), []byte(b.statement(day)))
+		r = b.run(time.Date(2026, 9, day+1, 6, 0, 0, 0, time.UTC))
+	}
+	if downloads := bucket.Count("GET", "bank/1.sta"); downloads != 1 || r.Bank.Deposits[1].Tie != result.ByReference {
+		t.Errorf("%d downloads; deposits: %+v", downloads, r.Bank.Deposits)
 	}
 }
 
