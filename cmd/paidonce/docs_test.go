@@ -12,7 +12,7 @@ import (
 var (
 	consoleBlock  = regexp.MustCompile("(?s)```console\n(.*?)```")
 	shellWord     = regexp.MustCompile(`'[^']*'|"[^"]*"|\S+`)
-	printedDigest = regexp.MustCompile(`(?m)^Digest: +(\w+)`)
+	printedDigest = regexp.MustCompile(`(?m)^ *Digest: +(\w+)`)
 	statedStatus  = regexp.MustCompile(`\s+# exit status (\d)$`)
 )
 

@@ -185,6 +185,8 @@ func TestForgeriesAreNamed(t *testing.T) {
 		{"an amount in the books", "check run", text("records/attempts", `,86\.29,`, ",86.28,"), "(amount_mismatch, 0.01 USD) was not reported"},
 		{"a row of the books removed", "period", text("records/intents", `\nin_.*`, ""), "a record before it was removed"},
 		{"a line's amount", "run", text("records/settlement_lines", `127\.26`, "127.27"), "row 2, does not give"},
+		{"a cell that the record ignores", "check", text("records/attempts", ",false,,", ",false,x,"), `order_ref was not written as "x"`},
+		{"a currency's case", "run", text("records/intents", ",USD,", ",uSD,"), `currency was not written as "uSD"`},
 		{"a record of no source", "check", text("records/intents", `,23,2\n`, ",99,2\n"), "row 2: it names a source"},
 		{"an amount in the workbook", "check run", cell("report.xlsx", firstAmount, "${1}1"), "report.xlsx, sheet Summary, cell"},
 		{"an amount in the period's workbook", "period", cell("period.xlsx", firstAmount, "${1}1"), "period.xlsx, sheet"},

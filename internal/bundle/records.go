@@ -18,13 +18,13 @@ type column struct {
 	field any
 }
 
-// table is the CSV file of one input. Its columns point into one record, which take fills and add stores.
+// table is the CSV file of one input. Its columns point into one record, which take fills and pack appends.
 type table struct {
 	input   record.Input
 	origin  *record.Origin
 	columns []column
 	take    func(only *record.Rows)
-	add     func(*record.Set)
+	pack    func([]byte) []byte
 	// place is nil unless the records are grouped by payment.
 	place *place
 }
@@ -41,27 +41,27 @@ func tables() []table {
 		{record.Intents, &i.Origin, []column{
 			{"intent_id", &i.ID}, {"created_at", &i.At}, {"amount", &i.Amount.Amount}, {"currency", &i.Amount.Currency},
 			{"order_ref", &i.OrderRef}, {"customer_ref", &i.CustomerRef}, {"state", &i.State},
-		}, func(only *record.Rows) { i = only.Intents[0] }, func(set *record.Set) { set.AddIntent(&i) }, nil},
+		}, func(only *record.Rows) { i = only.Intents[0] }, i.Pack, nil},
 		{record.Attempts, &a.Origin, []column{
 			{"attempt_id", &a.ID}, {"created_at", &a.At}, {"amount", &a.Amount.Amount}, {"currency", &a.Amount.Currency},
 			{"intent_id", &a.IntentID}, {"account", &a.Account}, {"operation", &a.Operation}, {"status", &a.Status}, {"idempotency_key", &a.Key},
 			{"psp_ref", &a.PSPRef}, {"psp_parent_ref", &a.PSPParentRef}, {"merchant_ref", &a.MerchantRef}, {"method", &a.Method},
 			{"stands_for_intent", &a.Alone}, {"order_ref", &a.OrderRef}, {"customer_ref", &a.CustomerRef}, {"state", &a.State},
-		}, func(only *record.Rows) { a = only.Attempts[0] }, func(set *record.Set) { set.AddAttempt(&a) }, nil},
+		}, func(only *record.Rows) { a = only.Attempts[0] }, a.Pack, nil},
 		{record.Sendings, &s.Origin, []column{
 			{"idempotency_key", &s.Key}, {"sent_at", &s.At}, {"attempt_id", &s.AttemptID}, {"request_hash", &s.RequestHash},
 			{"result", &s.Result}, {"request_id", &s.RequestID}, {"stored_at", &s.StoredAt},
-		}, func(only *record.Rows) { s = only.Sendings[0] }, func(set *record.Set) { set.AddSending(&s) }, nil},
+		}, func(only *record.Rows) { s = only.Sendings[0] }, s.Pack, nil},
 		{record.Entries, &e.Origin, []column{
 			{"entry_id", &e.ID}, {"posted_at", &e.At}, {"amount", &e.Amount.Amount}, {"currency", &e.Amount.Currency}, {"journal_id", &e.JournalID},
 			{"ledger_account", &e.LedgerAccount}, {"source_ref", &e.SourceRef}, {"event_id", &e.EventID}, {"vanished", &e.Vanished},
-		}, func(only *record.Rows) { e = only.Entries[0] }, func(set *record.Set) { set.AddEntry(&e) }, nil},
+		}, func(only *record.Rows) { e = only.Entries[0] }, e.Pack, nil},
 		{record.Lines, &l.Origin, []column{
 			{"own_id", &l.OwnID}, {"at", &l.At}, {"amount", &l.Amount.Amount}, {"currency", &l.Amount.Currency}, {"account", &l.Account},
 			{"kind", &l.Kind}, {"type", &l.Type}, {"gross", &l.Gross.Amount}, {"fee", &l.Fee}, {"settlement_currency", &l.Gross.Currency},
 			{"batch", &l.Batch}, {"parent_id_1", &l.ParentIDs[0]}, {"parent_id_2", &l.ParentIDs[1]}, {"merchant_ref_1", &l.MerchantRefs[0]},
 			{"merchant_ref_2", &l.MerchantRefs[1]}, {"identity", &l.Identity}, {"amount_from_gross", &l.AmountFromGross},
-		}, func(only *record.Rows) { l = only.Lines[0] }, func(set *record.Set) { set.AddLine(&l) }, nil},
+		}, func(only *record.Rows) { l = only.Lines[0] }, l.Pack, nil},
 	}
 }
 
@@ -106,11 +106,7 @@ func (t *table) write(w io.Writer, names map[record.SourceID]string, blocks []re
 			if t.take(only); t.place != nil {
 				*t.place = at
 			}
-			row = row[:0]
-			for _, c := range t.columns {
-				row = append(row, c.text())
-			}
-			row = append(row, names[t.origin.Source], strconv.Itoa(int(t.origin.Source)), strconv.Itoa(int(t.origin.Row)))
+			row = t.appendCells(row[:0], names)
 			if err := out.Write(row); err != nil {
 				return err
 			}
@@ -118,6 +114,13 @@ func (t *table) write(w io.Writer, names map[record.SourceID]string, blocks []re
 	}
 	out.Flush()
 	return out.Error()
+}
+
+func (t *table) appendCells(row []string, names map[record.SourceID]string) []string {
+	for _, c := range t.columns {
+		row = append(row, c.text())
+	}
+	return append(row, names[t.origin.Source], strconv.Itoa(int(t.origin.Source)), strconv.Itoa(int(t.origin.Row)))
 }
 
 func (c column) text() string {
@@ -186,11 +189,26 @@ func (r *Reader) Records(sources []record.Source) (map[record.SourceID][]record.
 
 // read adds each row to the set that into gives for it.
 func (t *table) read(from io.Reader, names map[record.SourceID]string, into func() *record.Set) error {
-	return readCSV(from, t.header(), func(row []string) error {
+	var cells []string
+	var packed []byte
+	var only record.Rows
+	header := t.header()
+	return readCSV(from, header, func(row []string) error {
 		if err := t.fill(row, names); err != nil {
 			return err
 		}
-		t.add(into())
+		// Only the record is sealed, so a cell may say nothing that the record does not.
+		only.Reset()
+		packed = t.pack(packed[:0])
+		only.UnpackOne(packed)
+		into().AddPacked(packed, &only)
+		t.take(&only)
+		cells = t.appendCells(cells[:0], names)
+		for i := range cells {
+			if cells[i] != row[i] {
+				return fmt.Errorf("%s was not written as %.40q", header[i], row[i])
+			}
+		}
 		return nil
 	})
 }

@@ -47,3 +47,14 @@ func TestRecordsDigestAsDocumentedInAnyOrder(t *testing.T) {
 		t.Error("the digest is not that of the sorted fingerprints")
 	}
 }
+
+func BenchmarkAMillionRecords(b *testing.B) {
+	var set record.Set
+	for n := range 1_000_000 {
+		id := fmt.Sprintf("%020d", n)
+		set.AddAttempt(&record.Attempt{ID: id, IntentID: id, Account: "stripe", Key: id, PSPRef: id})
+	}
+	for b.Loop() {
+		OfRecords(set.Blocks)
+	}
+}
