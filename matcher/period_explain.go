@@ -156,6 +156,14 @@ func (w *closing) whyUnbooked(l *line) (period.Reason, string) {
 			return reason, finding
 		}
 	}
+	// A reversal may come before the file with the line that it undoes. Then it waits with that line's attempt.
+	for i := 0; l.Kind.Reverses() != record.NoKind && i < len(w.attempts); i++ {
+		if a := &w.attempts[i]; a.kind == l.Kind.Reverses() && a.account == l.account && a.line == nil {
+			if reason := w.whyWaiting(&a.item); reason != "" {
+				return reason, ""
+			}
+		}
+	}
 	if l.Kind == record.Payout && l.of != nil {
 		return period.PassedOn, ""
 	}

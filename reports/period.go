@@ -108,11 +108,15 @@ func standingOf(r *period.Report) periodStanding {
 	if r.FoundLater > 0 {
 		sentence += " Later runs found " + number(r.FoundLater) + " more from this time."
 	}
+	astray := depositsAstray(r)
+	if astray > 0 {
+		sentence += " " + counted(astray, "deposit") + " did not reach the bank as sent."
+	}
 	red, amber := sheet.Look{Ink: sheet.Red, Fill: sheet.PaleRed}, sheet.Look{Ink: sheet.Amber, Fill: sheet.PaleAmber}
 	switch {
 	case len(r.Incomplete) > 0:
 		return periodStanding{"INCOMPLETE", sentence, red}
-	case unexplained+differs > 0:
+	case unexplained+differs+astray > 0:
 		return periodStanding{"DIFFERENCES", sentence, red}
 	case untied > 0 || len(r.Balances) == 0:
 		return periodStanding{"NOT TIED", sentence, amber}

@@ -22,6 +22,16 @@ var periodArrivals = []struct {
 	{result.NeverArrived, "never arrived", sheet.Red}, {result.NotChecked, "not checked", sheet.Amber},
 }
 
+func depositsAstray(r *period.Report) (n int) {
+	astray := []result.Arrival{result.ArrivedShort, result.ArrivedOver, result.ArrivedTwice, result.NeverArrived}
+	for i := range r.Deposits {
+		if slices.Contains(astray, r.Deposits[i].Arrival) {
+			n++
+		}
+	}
+	return n
+}
+
 func periodBankLine(r *period.Report) string {
 	if len(r.Unbanked) == r.Accounts {
 		return "Receipt by the bank was not checked: the settings name no bank."

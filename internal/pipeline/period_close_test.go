@@ -16,6 +16,7 @@ import (
 	"github.com/paidonce/paidonce/internal/result"
 	"github.com/paidonce/paidonce/internal/seal"
 	"github.com/paidonce/paidonce/internal/store"
+	"github.com/paidonce/paidonce/reports"
 )
 
 // shows demands the figures of the only balance: both roll-forwards, the bridge and the remainder.
@@ -234,6 +235,10 @@ func TestPeriodTiesDepositsToTheBank(t *testing.T) {
 	if len(c.Deposits) != 2 || c.Deposits[0].Arrival != result.Arrived || c.Deposits[1].Arrival != result.NeverArrived || len(c.Unbanked) > 0 {
 		t.Errorf("deposits: %+v", c.Deposits)
 	}
+	var text strings.Builder
+	if noError(t, reports.PeriodTerminal(&text, c.Report)); !strings.Contains(text.String(), "DIFFERENCES") {
+		t.Errorf("a deposit never arrived, and the report says:\n%s", &text)
+	}
 	if !bytes.Contains(c.population, []byte(",in_finding,,"+c.Deposits[1].Finding)) {
 		t.Errorf("the population does not name finding %s:\n%s", c.Deposits[1].Finding, c.population)
 	}
@@ -305,4 +310,15 @@ func TestChangeOfTimeZoneLosesNoHourAfterAClosedPeriod(t *testing.T) {
 	if next.Balances[0].Provider.Movements[period.Charges].String() != "50" || s.period(inLosAngeles(september)).Digest != signed.Digest {
 		t.Errorf("October: %+v", next.Balances[0].Provider)
 	}
+}
+
+func TestPeriodWithAReversalAheadOfItsLine(t *testing.T) {
+	t.Parallel()
+	s := newStall(t)
+	s.trade(1, onDay(3))
+	s.sales(2, 2, onDay(29))
+	s.deliver("reversal", "txn_r,2026-09-30 12:00:00,usd,-50.00,0,-50.00,charge_failure,ch_2,ch_2,\n")
+	s.run(onDay(30))
+	s.period(september).shows(t,
+		"provider 0, fees -1 = -1, not tied", "ledger 0, debits 100 = 100, not tied", "in_transit -100", "unposted_fees -1", "unexplained 0")
 }
