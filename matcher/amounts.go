@@ -32,6 +32,9 @@ func (j *judge) raiseMismatch(l *line, a *attempt) {
 	case l.amount.Currency != a.Amount.Currency:
 		f.cause, f.amount = result.WrongCurrency, a.Amount
 		f.action = "find which currency was agreed. If the books are right, undo " + l.named() + " and send it again"
+	case l.Kind == record.Charge && over && l.lastReturn != nil:
+		f.action = "if the books are right, " + f.amount.String() + " of " + l.id + " is due back: refund it unless the " +
+			l.returned.In(l.amount.Currency).String() + " already returned was for that"
 	case l.Kind == record.Charge && over:
 		f.action = "if the books are right, refund " + f.amount.String() + " of " + l.id
 	case l.Kind == record.Charge:
@@ -82,7 +85,7 @@ func (j *judge) findOverIntent() {
 		if over := excess.In(owed.Currency); excess.Sign() > 0 {
 			j.raise(fault{
 				rule: result.AmountMismatch, cause: result.OverIntent, amount: over,
-				summary: sentence("%s collected %s more than the %s that it is for.", j.title(), over.String(), owed.String()),
+				summary: sentence("%s collected %s more than the %s that was due.", j.title(), over.String(), owed.String()),
 				action:  sentence("refund %s of %s, or add the tip or surcharge to the intent.", over.String(), last.id),
 			}, &last.item)
 		}
@@ -125,7 +128,7 @@ func (j *judge) findUnderIntent() {
 		if under := short.In(owed.Currency); short.Sign() > 0 {
 			j.raise(fault{
 				rule: result.AmountMismatch, cause: result.UnderIntent, amount: under,
-				summary: sentence("%s is marked as paid, but was charged %s less than the %s that it is for.", j.title(), under.String(), owed.String()),
+				summary: sentence("%s is marked as paid, but was charged %s less than the %s that was due.", j.title(), under.String(), owed.String()),
 				action:  sentence("collect the %s that %s left out, or record the discount on the intent.", under.String(), last.named()),
 			}, &last.item)
 		}

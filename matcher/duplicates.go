@@ -49,7 +49,7 @@ func (l *line) paidAgain(others []*line, owed money.Sums) bool {
 	}
 	var together money.Sums
 	for _, other := range others[:min(len(others), 2*nearby)] {
-		if other.at <= l.lastReturn.at && !(other.returnedInFull() && other.lastReturn.at < l.at) {
+		if other.at <= l.lastReturn.at && (!other.returnedInFull() || other.lastReturn.at >= l.at) {
 			together = together.Add(other.towards(owed))
 		}
 	}
@@ -79,7 +79,11 @@ func (j *judge) raiseDuplicate(l, original *line) {
 		return
 	}
 	cause, why := causeOfRepeat(l, original)
-	j.raiseRepeat(l, original, cause, sentence("%s was %s twice: %s.", j.title(), doneTwice[l.Kind], why))
+	twice := "twice"
+	if l.amount != original.amount {
+		twice = "a further " + l.amount.String() + " when nothing more was due"
+	}
+	j.raiseRepeat(l, original, cause, sentence("%s was %s %s: %s.", j.title(), doneTwice[l.Kind], twice, why))
 }
 
 func (j *judge) raiseRepeat(l, original *line, cause result.Cause, summary string) {
@@ -102,6 +106,8 @@ func (l *line) undo(cause result.Cause, original string) string {
 	switch {
 	case l.returnedInFull():
 		return sentence("nothing: %s returned %s in full.", l.lastReturn.id, l.id)
+	case l.id == original && l.Kind != record.Charge:
+		return sentence("ask %s whether %s really moved twice, and have it correct the second. Ask the recipient for nothing yet.", l.Account, l.named())
 	case l.id == original:
 		return sentence("ask %s whether %s really moved twice, and have it correct the second. Do not refund it.", l.Account, l.named())
 	case l.Kind == record.Charge:
@@ -143,8 +149,12 @@ func causeOfRepeat(l, original *line) (result.Cause, string) {
 		return result.KeyExpired, retry + " under the same key, which the provider keeps for only " + lapse(l.account.KeyRetention)
 	case calls.count > 1:
 		return result.KeyNotHonoured, retry + " under the same key, yet the provider did not treat it as a repeat"
+	case calls.count == 0:
+		return result.UnrecordedCall, "the books show no call for either " + original.id + " or " + l.id
+	case l.attempt != nil:
+		l = original
 	}
-	return result.UnrecordedCall, "the books show " + plural(calls.count, "call", "calls") + ", so something else made " + l.id
+	return result.UnrecordedCall, "the books show only one call, so something else made " + l.id
 }
 
 // calls sums up the sendings of some attempts.
@@ -214,37 +224,50 @@ func (j *judge) findDuplicateClaims() {
 		ref     string
 		amount  money.Money
 	}
-	var holders map[claim]*attempt
+	var held map[claim]*line
 	var captured money.Sums
 	for i := range j.attempts {
 		a := &j.attempts[i]
-		if a.line != nil || !a.succeeded() || a.kind == record.NoKind || a.PSPRef == "" || len(j.Lines) == 0 {
+		if a.line != nil || !a.succeeded() || a.claimsAgain || a.Operation == record.OpVoid || a.PSPRef == "" || len(j.Lines) == 0 {
 			continue
 		}
-		if holders == nil {
-			holders = map[claim]*attempt{}
+		// Beside the sale or capture of its own intent, an authorization claims nothing.
+		if a.kind == record.NoKind && len(j.intents) < 2 {
+			continue
+		}
+		if held == nil {
+			held = map[claim]*line{}
 			for k := range j.attempts {
 				holder := &j.attempts[k]
 				if holder.Operation == record.OpCapture && holder.succeeded() {
 					captured = captured.Add(holder.Amount)
 				}
 				if l := holder.line; l != nil && holder.succeeded() && l.stands(l.Kind) {
-					holders[claim{l.account, l.Kind, l.OwnID, l.amount}] = holder
+					held[claim{l.account, l.Kind, l.OwnID, l.amount}] = l
 					if l.Kind == record.Charge {
-						holders[claim{l.account, l.Kind, l.ParentIDs[0], l.amount}] = holder
-						holders[claim{l.account, l.Kind, l.ParentIDs[1], l.amount}] = holder
+						held[claim{l.account, l.Kind, l.ParentIDs[0], l.amount}] = l
+						held[claim{l.account, l.Kind, l.ParentIDs[1], l.amount}] = l
 					}
 				}
 			}
 		}
-		holder := holders[claim{a.account, a.kind, a.PSPRef, a.Amount}]
-		if holder != nil && (a.Operation != record.OpCapture || !covers(j.owed, captured)) {
-			j.raiseClaim(a, holder)
+		switch l := held[claim{a.account, cmp.Or(a.kind, record.Charge), a.PSPRef, a.Amount}]; {
+		case l == nil, a.Operation == record.OpCapture && covers(j.owed, captured):
+		case a.kind == record.NoKind && (l.attempt.Operation != record.OpAuthorize || l.attempt.IntentID == a.IntentID):
+		default:
+			j.raiseClaim(a, l)
 		}
 	}
 }
 
-func (j *judge) raiseClaim(a, holder *attempt) {
+func (j *judge) raiseClaim(a *attempt, l *line) {
+	holder := l.attempt
+	a.kind = l.Kind
+	// The first call moved the money, even if the line is dated nearer to the second.
+	if a.at < holder.at && a.PSPRef == holder.PSPRef {
+		a, holder = holder, a
+		l.attempt, holder.line, a.line = holder, l, nil
+	}
 	a.claimsAgain = true
 	f := fault{rule: result.DuplicateClaim, amount: a.Amount}
 	what := holder.line.Kind.String() + " " + holder.line.named()
@@ -259,6 +282,9 @@ func (j *judge) raiseClaim(a, holder *attempt) {
 	default:
 		f.cause = result.TwoOrders
 		f.summary = sentence("%s moved once, but both %s and %s count it as theirs.", what, holder.IntentID, a.IntentID)
+	}
+	if f.action == "" && a.intent != nil && holder.intent != nil && a.intent.resubmits(holder.intent) {
+		f.action = sentence("cancel intent %s, which repeats %s, and reverse any journal for it. Move no money.", a.IntentID, holder.IntentID)
 	}
 	f.action = cmp.Or(f.action, sentence("no money moved for intent %s: send its %s again, or cancel it and reverse its journal.", a.IntentID, a.kind.String()))
 	j.raise(f, &a.item)

@@ -231,9 +231,10 @@ func (l *links) look(row uint32) glimpse {
 	r.Reset()
 	_, length := r.UnpackOne(l.packed(row))
 	g := glimpse{Head: record.HeadOf(l.packed(row)), id: r.ID(), amount: r.Value(), content: record.Content(l.packed(row)[:length])}
-	if g.Input == record.Lines {
+	switch g.Input {
+	case record.Lines:
 		g.amount = r.Lines[0].Amount
-	} else if g.Input == record.Sendings {
+	case record.Sendings:
 		g.id = r.Sendings[0].AttemptID
 	}
 	return g

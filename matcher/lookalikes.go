@@ -32,9 +32,12 @@ type twin struct {
 	remedied bool
 }
 
+// isPurchase leaves out a charge that its cancelled order should return anyway: refunding its
+// lookalike as well would give back both.
 func (l *line) isPurchase() bool {
 	return l.booked() && !l.assumed && l.repeats == nil && (l.stands(record.Charge) || l.stands(record.Payout)) &&
-		l.attempt.intent != nil && l.attempt.intent.CustomerRef != ""
+		l.attempt.intent != nil && l.attempt.intent.CustomerRef != "" && l.amount == l.attempt.Amount &&
+		(l.attempt.intent.State != record.Cancelled || l.lastReturn != nil || l.Kind == record.Payout)
 }
 
 func (j *judge) purchases(list []purchase, p uint32) []purchase {

@@ -32,7 +32,7 @@ func (j *judge) findMissing() {
 		}
 		// An attempt that is overdue without an outcome counts as failed.
 		if a.Status == record.Failed || a.unresolved() && a.outcome == result.Matched && (a.line == nil || !a.line.stands(a.kind)) {
-			if a.intent != nil {
+			if a.intent != nil && !j.mayYetAuthorize(a) {
 				a.intent.failures++
 			}
 		} else if a.kind == record.Charge {
@@ -42,6 +42,14 @@ func (j *judge) findMissing() {
 	if !collecting && !slices.ContainsFunc(j.lines, func(l line) bool { return l.stands(record.Charge) }) {
 		j.findUncaptured()
 	}
+}
+
+// mayYetAuthorize reports whether an authorization without an outcome is not yet overdue.
+func (j *judge) mayYetAuthorize(a *attempt) bool {
+	may := a.Operation == record.OpAuthorize && a.unresolved() &&
+		j.doubt(a.account, a.Amount.Currency, record.Span{From: a.at, To: j.due(a)}) != ""
+	j.provisional = j.provisional || may
+	return may
 }
 
 // due is when the attempt's line should be in the files, or Never.
@@ -73,19 +81,39 @@ func (j *judge) judgeUnsettled(a *attempt, resent *resends) {
 		f.cause = result.NotSettled
 		f.summary = sentence("the books say that a %s of %s for %s succeeded on %s, but it is not in %s's files, %s.",
 			a.Operation.String(), a.Amount.String(), j.title(), j.day(a.at), a.Account, j.coverageWords(due))
-		f.action = sentence("look up %s at %s. If it went through, ask why it did not settle; if not, %s.", a.named(), a.Account, sendAgain[a.kind])
+		f.action = sentence("look up %s at %s. If it went through, ask why it did not settle; if not, %s.", a.named(), a.Account, j.remedy(a))
 		j.raise(f, &a.item)
 	case a.kind != record.Charge:
 		f.cause = result.OutcomeUnknown
 		f.summary = sentence("a %s of %s for %s got no final answer on %s and is not in %s's files, so it may never have been sent.",
 			a.kind.String(), a.Amount.String(), j.title(), j.day(a.at), a.Account)
-		f.action = sentence("look up %s at %s. Only if it did not go through, %s.", a.named(), a.Account, sendAgain[a.kind])
+		f.action = sentence("look up %s at %s. Only if it did not go through, %s.", a.named(), a.Account, j.remedy(a))
 		j.raise(resent.clear(j, f, a, a.at), &a.item)
 	}
 }
 
 var sendAgain = map[record.Kind]string{
 	record.Charge: "collect the money again", record.Refund: "send the refund again", record.Payout: "send the payout again",
+}
+
+// remedy says what to do about money that did not move, without moving it twice.
+func (j *judge) remedy(a *attempt) string {
+	var kept money.Sums
+	for i := range min(len(j.lines), nearby) {
+		if l := &j.lines[i]; l.stands(record.Charge) {
+			kept = kept.Add(l.kept())
+		}
+	}
+	if a.kind == record.Charge && kept != nil && covers(kept, j.owed) {
+		return "collect nothing, since other charges cover what is owed"
+	}
+	for i := len(j.attempts) - 1; i >= max(len(j.attempts)-nearby, 0) && j.attempts[i].at > a.at; i-- {
+		later := &j.attempts[i]
+		if later.kind == a.kind && later.Amount == a.Amount && later.Status != record.Failed && (later.line == nil || later.line.stands(a.kind)) {
+			return sendAgain[a.kind] + " unless attempt " + later.id + " has already done so"
+		}
+	}
+	return sendAgain[a.kind]
 }
 
 func (j *judge) coverageWords(due record.Time) string {
@@ -104,7 +132,7 @@ func (j *judge) raiseReversed(a *attempt, resent *resends) {
 		rule: missingRules[a.kind], cause: result.Reversed, amount: a.Amount,
 		summary: sentence("%s %s (%s) for %s was reversed by %s on %s, but the books still count it.",
 			a.kind.String(), a.line.id, a.Amount.String(), j.title(), a.Account, j.day(reversal.at)),
-		action: sentence("mark attempt %s as failed, reverse its journal, and %s.", a.id, sendAgain[a.kind]),
+		action: sentence("mark attempt %s as failed, reverse its journal if that is not done yet, and %s.", a.id, j.remedy(a)),
 	}
 	j.raise(resent.clear(j, f, a, a.line.at), &a.item, &reversal.item)
 }
@@ -128,7 +156,8 @@ func (r *resends) clear(j *judge, f fault, a *attempt, after record.Time) fault 
 			}
 		}
 	}
-	if l := (*r)[resend{a.kind, a.Amount}]; l != nil && l.at >= after {
+	// Some files give only the minute, which can date a quick retry's line before the first try.
+	if l := (*r)[resend{a.kind, a.Amount}]; l != nil && (l.at >= after || l.attempt != nil && l.attempt.at > max(a.at, after)) {
 		f.cleared, f.action = true, sentence("nothing: the money was sent again as %s.", l.id)
 	}
 	return f

@@ -64,7 +64,7 @@ func (j *judge) raiseOrphan(l *line) {
 	case len(j.intents) > 0 || len(j.attempts) > 0:
 		f.cause, books, correct = result.NoAttempt, "the books have no attempt for it on "+j.title(), "record it against "+j.title()
 	default:
-		f.cause, books, correct = result.NoRecord, "the books have no record of it", "find what it was for and record it"
+		f.cause, books, correct = result.NoRecord, "the books have no record of it", "record it in the books"
 	}
 	if l.attempt != nil {
 		culprits, correct = append(culprits, &l.attempt.item), "mark attempt "+l.attempt.id+" as succeeded and post it"

@@ -49,6 +49,11 @@ func (in *intent) count(a *attempt) {
 
 func (in *intent) onlyPayouts() bool { return in.attempts > 0 && in.payouts == in.attempts }
 
+// resubmits reports whether two intents are one debt.
+func (in *intent) resubmits(other *intent) bool {
+	return in.OrderRef != "" && in.OrderRef == other.OrderRef && in.Amount == other.Amount && in.at.Sub(other.at).Abs() <= resubmitWindow
+}
+
 // addDebts adds up some of the intents, counting a resubmitted one once.
 func (j *judge) addDebts(sums money.Sums, among func(*intent) bool) money.Sums {
 	type debt struct {

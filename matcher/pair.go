@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"slices"
 	"sort"
+	"strings"
 
 	"github.com/paidonce/paidonce/internal/money"
 	"github.com/paidonce/paidonce/internal/record"
 	"github.com/paidonce/paidonce/internal/result"
+	"github.com/paidonce/paidonce/internal/settings"
 )
 
 // step is how a line was paired with its attempt. Earlier steps are surer.
@@ -75,12 +77,29 @@ func (j *judge) takePairings() {
 	for _, p := range j.pairings {
 		if p.line.attempt == nil && p.attempt.line == nil {
 			p.line.attempt, p.line.step, p.attempt.line, p.attempt.kind = p.attempt, p.step, p.line, p.line.Kind
-			if p.line.AmountFromGross && p.line.amount.Currency != p.attempt.Amount.Currency && p.line.stands(p.line.Kind) {
-				p.line.amount = p.attempt.Amount
+			if p.line.AmountFromGross && p.line.Amount.Currency != p.attempt.Amount.Currency && p.line.stands(p.line.Kind) {
+				j.takeAttemptsAmount(p.line)
 			}
 		}
 	}
 	j.pairings = j.pairings[:0]
+}
+
+// takeAttemptsAmount gives the customer's amount to a line whose file has only the converted one,
+// and to its unpaired equals.
+func (j *judge) takeAttemptsAmount(l *line) {
+	// A reversal is converted at its own day's rate, so a full one can leave a few per cent.
+	const drift = 20
+	if l.reversal != nil && (l.Kind == record.Refund || l.amount.Amount.Times(drift).Cmp(l.Amount.Amount) < 0) {
+		l.amount.Amount = money.Amount{}
+		return
+	}
+	l.amount = l.attempt.Amount
+	for i := range min(len(j.Lines), smallPayment) {
+		if twin := &j.lines[i]; twin.attempt == nil && twin.AmountFromGross && twin.Kind == l.Kind && twin.Gross == l.Gross && twin.reversal == nil && l.reversal == nil {
+			twin.amount = l.amount
+		}
+	}
 }
 
 func stepBetween(l *line, a *attempt) step {
@@ -94,8 +113,17 @@ func stepBetween(l *line, a *attempt) step {
 		return byOwnID
 	case l.hasParent(ref) || ref == l.OwnID || l.OwnID == "" && l.hasParent(a.PSPParentRef):
 		return byParentID
+	case l.cannotShow(a) && l.sameAmount(a):
+		return byAmount
 	}
 	return noStep
+}
+
+// cannotShow reports whether the attempt knows only a parent id, and the line comes from a report
+// that has none, as Stripe's balance history.
+func (l *line) cannotShow(a *attempt) bool {
+	return l.account != nil && l.account.Format == settings.Stripe && l.ParentIDs == [2]string{} &&
+		(strings.HasPrefix(cmp.Or(a.PSPRef, a.PSPParentRef), "pi_") || a.PSPRef == "" && l.Kind == record.Refund)
 }
 
 func (l *line) hasParent(id string) bool {
@@ -189,12 +217,25 @@ func (j *judge) considerLikely(consider func(*line, *attempt), some func(attempt
 	}
 }
 
+// returnsWithoutCharge reports whether money went back though nothing shows it coming in, so that
+// an authorization must have been captured automatically.
+func (j *judge) returnsWithoutCharge() bool {
+	return !slices.ContainsFunc(j.attempts, func(a attempt) bool { return a.kind == record.Charge && a.Status != record.Failed }) &&
+		!slices.ContainsFunc(j.lines, func(l line) bool { return l.Kind == record.Charge }) &&
+		slices.ContainsFunc(j.lines, func(l line) bool { return l.Kind == record.Refund || l.Kind == record.Chargeback })
+}
+
 // assumeSettledBeforeSince gives a line to each succeeded attempt from before go-live that has
 // none, so that later charges and refunds are judged against it.
 func (j *judge) assumeSettledBeforeSince() {
 	for i := range j.attempts {
 		a := &j.attempts[i]
-		if a.line != nil || a.account == nil || a.kind == record.NoKind || !a.succeeded() || a.claimsAgain || !j.isOld(&a.item) {
+		if a.line != nil || a.account == nil || !a.succeeded() || a.claimsAgain || !j.isOld(&a.item) {
+			continue
+		}
+		if a.Operation == record.OpAuthorize && i < nearby && j.returnsWithoutCharge() {
+			a.kind = record.Charge
+		} else if a.kind == record.NoKind {
 			continue
 		}
 		a.outcome = result.BeforeSince

@@ -43,7 +43,10 @@ func isPlaceholderWord(ref string) bool {
 	return slices.ContainsFunc(placeholderWords, func(word string) bool { return strings.EqualFold(word, ref) })
 }
 
-var placeholderWords = []string{"n/a", "#n/a", "na", "none", "null", "nil", "undefined", "unknown", "pending", "tbd", "guest", "anonymous"}
+var placeholderWords = []string{
+	"n/a", "#n/a", "na", "nan", "none", "null", "(null)", `\N`, "nil", "undefined", "unknown", "missing", "pending", "tbd",
+	"guest", "anonymous", "walk-in",
+}
 
 func (h *horizon) isPlaceholder(column, ref string) bool {
 	return isPlaceholderWord(ref) || len(h.placeholders) > 0 && h.placeholders[Placeholder{column, ref}]

@@ -16,6 +16,9 @@ func (j *judge) diagnoseLedger(b basis) {
 	excess = slices.DeleteFunc(slices.Clone(excess), func(m money.Money) bool { return m.Amount.IsZero() })
 	journals := slices.Collect(j.journalsOf(b))
 	alone := len(j.postings) == 0 && !slices.ContainsFunc(j.lines, func(l line) bool { return l.stands(l.Kind) })
+	if len(excess) == 1 && j.postedReversals(journals, excess[0]) {
+		return
+	}
 	if len(excess) == 0 || !alone && j.raiseDuplicatePosting(journals, excess[0]) || j.postedAhead(journals, excess, alone) {
 		return
 	}
@@ -137,10 +140,14 @@ var unpostedCauses = map[record.Kind]result.Cause{
 
 func (j *judge) raiseMissingPosting(p posting, excess money.Money) {
 	what := strings.ReplaceAll(p.kind.String(), "_", " ") + " " + p.id
+	unposted := what
+	if p.amount != excess.Neg() {
+		unposted += " and for each other movement of the payment"
+	}
 	j.raise(fault{
 		rule: result.MissingPosting, cause: unpostedCauses[p.kind], amount: excess.Abs(),
 		summary: sentence("%s (%s) of %s for %s was never posted to the ledger.", what, p.amount.Abs().String(), j.day(p.at), j.title()),
-		action:  sentence("post a journal for %s, so that %s moves by %s before fees.", what, j.settings.Ledger.Clearing[p.account.Name], excess.Neg().String()),
+		action:  sentence("post a journal for %s, so that %s moves by %s before fees.", unposted, j.settings.Ledger.Clearing[p.account.Name], excess.Neg().String()),
 	}, p.item)
 }
 
