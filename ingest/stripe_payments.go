@@ -35,7 +35,8 @@ func readStripePayments(f *file, h table.Header) {
 	id, status, captured, mode, amount := h.Column("id"), h.Column("Status"), h.Column("Captured"), h.Column("Mode"), h.Column("Amount")
 	refunded, disputed, dispute := h.Column("Amount Refunded"), h.Column("Disputed Amount"), h.Column("Dispute Status")
 	for t.Next() {
-		charged, known := stripeCharged[table.Key(t.Text(status))]
+		state := table.Key(t.Text(status))
+		charged, known := stripeCharged[state]
 		if !known {
 			t.Reject(status, flawStripeStatus)
 		}
@@ -49,9 +50,18 @@ func readStripePayments(f *file, h table.Header) {
 		charge.Identity, charge.Gross.Currency = "payment "+charge.OwnID, charge.Amount.Currency
 		f.readMerchantRefs(c.refs, &charge)
 		f.add(&charge)
-		f.addStripeReturn(charge, record.Refund, "refunds of ", t.OptionalAmount(refunded))
-		if outcome := table.Key(t.Text(dispute)); outcome != "won" && outcome != "warningclosed" {
-			f.addStripeReturn(charge, record.Chargeback, "dispute of ", t.OptionalAmount(disputed))
+		// A status can tell of a return whose amount the export lacks. Taking it as nothing would ask for the twin's refund too.
+		refunds, chargeback := t.OptionalAmount(refunded), t.OptionalAmount(disputed)
+		if refunds.IsZero() && (state == "refunded" || state == "refundpending") {
+			refunds = charge.Amount.Amount
+		}
+		outcome := table.Key(t.Text(dispute))
+		if chargeback.IsZero() && (state == "disputed" || state == "disputelost") {
+			chargeback = charge.Amount.Amount.Sub(refunds)
+		}
+		f.addStripeReturn(charge, record.Refund, "refunds of ", refunds)
+		if state != "disputewon" && outcome != "won" && outcome != "warningclosed" {
+			f.addStripeReturn(charge, record.Chargeback, "dispute of ", chargeback)
 		}
 	}
 }

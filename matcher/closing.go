@@ -24,9 +24,10 @@ const (
 	reportedTwice  upshot = "the provider reported %s twice"
 	booksOff       upshot = "the books are off by %s"
 	amountsDiffer  upshot = "the amounts differ by %s"
+	inQuestion     upshot = "%s is in question"
 )
 
-var upshots = []upshot{customerOwed, customerMayBe, sellerOwed, unrecorded, merchantShort, merchantMayBe, sentUnrecorded, reportedTwice, booksOff, amountsDiffer}
+var upshots = []upshot{customerOwed, customerMayBe, sellerOwed, unrecorded, merchantShort, merchantMayBe, sentUnrecorded, reportedTwice, booksOff, amountsDiffer, inQuestion}
 
 func (j *judge) upshotOf(f *result.Finding) upshot {
 	sure := func(confirmed, suspected upshot) upshot {
@@ -62,8 +63,10 @@ func (j *judge) upshotOf(f *result.Finding) upshot {
 		return j.upshotOfMismatch()
 	case result.DuplicatePosting, result.OrphanPosting, result.MissingPosting, result.PostingMismatch, result.UnbalancedJournal, result.AlteredPosting:
 		return booksOff
+	case result.RestatedLine:
+		return amountsDiffer
 	}
-	return amountsDiffer
+	return inQuestion
 }
 
 // upshotOfMismatch names who lost, if all the pairs that differ agree on that.
@@ -94,13 +97,16 @@ func (j *judge) closing(s *result.Story) string {
 			lines[l.Kind]++
 		}
 	}
-	calls := 0
+	calls, expected := 0, record.Charge
+	if lines[record.Payout] > 0 || len(j.attempts) > 0 && j.attempts[0].kind == record.Payout {
+		expected = record.Payout
+	}
 	for i := range j.attempts {
 		calls += max(len(j.attempts[i].sendings), 1)
 	}
 	counts := []string{plural(calls, "call", "calls")}
 	for kind := record.Charge; kind <= record.Chargeback; kind++ {
-		if lines[kind] > 0 || kind == record.Charge && lines[record.Payout] == 0 {
+		if lines[kind] > 0 || kind == expected {
 			counts = append(counts, plural(lines[kind], kind.String(), kind.String()+"s"))
 		}
 	}

@@ -50,10 +50,10 @@ func Explain(in *Input, past *Past, id string) (*result.Explanation, error) {
 			e.InputFaults = append(e.InputFaults, f)
 		}
 	}
-	payments, ofCustomer := n.seek(id, named)
-	e.OfCustomer, e.More = ofCustomer, max(len(payments)-mostStories, 0)
-	for _, p := range payments[e.More:] {
-		e.Stories = append(e.Stories, n.tell(p))
+	payments := n.seek(id, named)
+	e.More = max(len(payments)-mostStories, 0)
+	for _, seen := range payments[e.More:] {
+		e.Stories = append(e.Stories, n.tell(seen))
 	}
 	if len(payments) == 0 {
 		e.Findings = named
@@ -96,12 +96,12 @@ type sighting struct {
 	payment uint32
 	at      record.Time
 	// name breaks ties, since the numbers of payments depend on the order of reading.
-	name       string
-	ofCustomer bool
+	name   string
+	holder result.Holder
 }
 
-// seek returns the payments that an id leads to, in order of time.
-func (n *narrator) seek(id string, named []*result.Finding) (payments []uint32, ofCustomer bool) {
+// seek returns the payments that an id leads to, in order of time, a customer's before the rest.
+func (n *narrator) seek(id string, named []*result.Finding) []sighting {
 	var evidence map[recordName]bool
 	for _, f := range named {
 		for _, e := range f.Evidence {
@@ -115,36 +115,53 @@ func (n *narrator) seek(id string, named []*result.Finding) (payments []uint32, 
 		j := &judge{horizon: n.horizon}
 		return func(p uint32) {
 			n.load(int(p), &j.payment)
-			direct := carries(&j.Rows, id) || carries(&j.later, id) || evidence != nil && holdsAny(&j.Rows, evidence)
-			if direct || slices.ContainsFunc(j.Intents, func(r record.Intent) bool { return r.CustomerRef == id }) {
+			holder := cmp.Or(holderOf(&j.Rows, id), holderOf(&j.later, id))
+			if evidence != nil && holdsAny(&j.Rows, evidence) {
+				holder = result.OfFinding
+			}
+			if holder != "" {
 				j.examine()
 				if steps := j.timeline(); len(steps) > 0 {
-					found[worker] = append(found[worker], sighting{p, steps[0].At, steps[0].ID, !direct})
+					found[worker] = append(found[worker], sighting{p, steps[0].At, steps[0].ID, holder})
 				}
 			}
 		}
 	})
 	all := slices.Concat(found...)
-	slices.SortFunc(all, func(a, b sighting) int { return inTimeOrder(a.at, b.at, a.name, b.name) })
-	ofCustomer = len(all) > 0
-	for _, s := range all {
-		payments, ofCustomer = append(payments, s.payment), ofCustomer && s.ofCustomer
-	}
-	return payments, ofCustomer
+	slices.SortFunc(all, func(a, b sighting) int {
+		return cmp.Or(trueFirst(a.holder == result.OfCustomer, b.holder == result.OfCustomer), inTimeOrder(a.at, b.at, a.name, b.name))
+	})
+	return all
 }
 
-func carries(rows *record.Rows, id string) bool {
-	return slices.ContainsFunc(rows.Intents, func(r record.Intent) bool { return r.ID == id || r.OrderRef == id }) ||
-		slices.ContainsFunc(rows.Attempts, func(r record.Attempt) bool {
-			return r.ID == id || r.IntentID == id || r.Key == id || r.PSPRef == id || r.PSPParentRef == id || r.MerchantRef == id
-		}) ||
-		slices.ContainsFunc(rows.Sendings, func(r record.Sending) bool { return r.Key == id || r.AttemptID == id || r.RequestID == id }) ||
-		slices.ContainsFunc(rows.Entries, func(r record.Entry) bool {
-			return r.ID == id || r.JournalID == id || r.SourceRef == id || r.EventID == id
-		}) ||
+// holderOf is empty if no record has the id. In books without intents, the attempts name the order and the customer.
+func holderOf(rows *record.Rows, id string) result.Holder {
+	inAttempts := func(has func(record.Attempt) bool) bool { return slices.ContainsFunc(rows.Attempts, has) }
+	switch {
+	case slices.ContainsFunc(rows.Intents, func(r record.Intent) bool { return r.ID == id || r.OrderRef == id }),
+		inAttempts(func(r record.Attempt) bool { return r.IntentID == id || r.OrderRef == id || r.MerchantRef == id }),
+		slices.ContainsFunc(rows.Lines, func(r record.Line) bool { return slices.Contains(r.MerchantRefs[:], id) }):
+		return result.OfOrder
+	case inAttempts(func(r record.Attempt) bool { return r.ID == id }),
+		slices.ContainsFunc(rows.Sendings, func(r record.Sending) bool { return r.AttemptID == id }):
+		return result.OfAttempt
+	case inAttempts(func(r record.Attempt) bool { return r.Key == id }),
+		slices.ContainsFunc(rows.Sendings, func(r record.Sending) bool { return r.Key == id || r.RequestID == id }):
+		return result.OfKey
+	case inAttempts(func(r record.Attempt) bool { return r.PSPRef == id || r.PSPParentRef == id }),
 		slices.ContainsFunc(rows.Lines, func(r record.Line) bool {
-			return r.OwnID == id || r.Identity == id || slices.Contains(r.ParentIDs[:], id) || slices.Contains(r.MerchantRefs[:], id)
-		})
+			return r.OwnID == id || r.Identity == id || slices.Contains(r.ParentIDs[:], id)
+		}):
+		return result.OfProvider
+	case slices.ContainsFunc(rows.Entries, func(r record.Entry) bool {
+		return r.ID == id || r.JournalID == id || r.SourceRef == id || r.EventID == id
+	}):
+		return result.OfJournal
+	case slices.ContainsFunc(rows.Intents, func(r record.Intent) bool { return r.CustomerRef == id }),
+		inAttempts(func(r record.Attempt) bool { return r.CustomerRef == id }):
+		return result.OfCustomer
+	}
+	return ""
 }
 
 func holdsAny(rows *record.Rows, names map[recordName]bool) bool {
@@ -154,11 +171,11 @@ func holdsAny(rows *record.Rows, names map[recordName]bool) bool {
 		slices.ContainsFunc(rows.Lines, func(r record.Line) bool { return names[recordName{record.Lines, cmp.Or(r.OwnID, r.Identity)}] })
 }
 
-func (n *narrator) tell(p uint32) *result.Story {
+func (n *narrator) tell(seen sighting) *result.Story {
 	j := &n.judge
-	j.open(n.links, p)
+	j.open(n.links, seen.payment)
 	s := &result.Story{
-		Title: sentence("%s", j.title()), Order: j.order(), Customer: j.customer(), Refs: j.refs(),
+		Title: sentence("%s", j.title()), Order: j.order(), Customer: j.customer(), Refs: j.refs(), Holder: seen.holder,
 		Timeline: j.timeline(), AtRisk: j.risks(), Waiting: slices.Clone(j.waits),
 	}
 	own := map[recordName]bool{}

@@ -271,7 +271,7 @@ func TestExplainTakesAnyID(t *testing.T) {
 	s := newScenario(t, twins+"sent k a1 at=2s\njournal j1 a1 50 event=evt1\nintent i2 5 customer=c1\nintent i3 6 customer=c1\nintent o1 7").covered()
 	finding := s.match().Findings[0].ID
 	for id, want := range map[string]int{"i1": 1, "a1": 1, "k": 1, "ch_A": 1, "j1": 1, "evt1": 1, strings.ToLower(finding): 1, "o1": 2, "c1": 2, "nobody": 0} {
-		if e := s.explain(id); len(e.Stories) != want || e.OfCustomer != (id == "c1") {
+		if e := s.explain(id); len(e.Stories) != want || (e.OfCustomer() > 0) != (id == "c1") {
 			t.Errorf("%s leads to %d payments, want %d", id, len(e.Stories), want)
 		}
 	}

@@ -15,6 +15,8 @@ type Sliced struct {
 	Doubts []string
 	// Dates are those of the records behind the slice's open findings, and of the calls that may have made a twin.
 	Dates []record.Span
+	// Strangers are the slice's customers of whom no payment was read.
+	Strangers []string
 }
 
 // settling is how long after a slice's end a fault of the inputs still bears on it.
@@ -33,8 +35,8 @@ func MatchSlice(in *Input, slice *result.Slice, floor record.Time) (*Sliced, err
 		a.since = max(a.since, floor)
 	}
 	night := Night{conclusion: conclude(l, Totals{})}
-	s := &Sliced{Result: night.conclusion.result(), Doubts: night.Doubts()}
-	s.noteTwinsElsewhere(l, spanOf(slice))
+	s := &Sliced{Result: night.conclusion.result(), Doubts: night.Doubts(), Strangers: slices.Clone(slice.Customers)}
+	s.survey(l, slice)
 	cut(s.Result, slice)
 	for _, f := range s.Result.Findings {
 		for _, e := range f.Evidence {
@@ -50,25 +52,55 @@ func spanOf(s *result.Slice) record.Span {
 	return record.Span{From: s.From, To: cmp.Or(s.To, record.Never)}
 }
 
-// noteTwinsElsewhere looks at the payments with a line in a span. One seems healthy if its twin's file was not read.
-func (s *Sliced) noteTwinsElsewhere(l *links, span record.Span) {
-	j := &judge{horizon: l.horizon}
-	note := func(at record.Time) { s.Dates = append(s.Dates, record.Span{From: at, To: at}) }
+// survey counts what lies in the slice, and lists what waits there.
+func (s *Sliced) survey(l *links, slice *result.Slice) {
+	j, span, waiting := &judge{horizon: l.horizon}, spanOf(slice), map[recordName]bool{}
+	within := func(at record.Time) bool { return span.From <= at && at <= span.To }
+	slice.Payments, slice.Rows = 0, [result.Outcomes]int{}
 	for p := range l.payments() {
-		if l.load(p, &j.payment); !slices.ContainsFunc(j.Lines, func(r record.Line) bool { return span.From <= r.At && r.At <= span.To }) {
+		j.open(l, uint32(p))
+		if slices.ContainsFunc(j.Lines, func(r record.Line) bool { return within(r.At) }) {
+			s.noteTwinsElsewhere(j)
+		}
+		s.Strangers = slices.DeleteFunc(s.Strangers, func(customer string) bool { return customer == j.customer() })
+		if !allows(slice.Customers, j.customer()) {
 			continue
 		}
-		j.examine()
-		atRisk := j.atRisk()
-		for i := range j.intents {
-			s.Doubts = append(s.Doubts, j.intents[i].id)
+		for _, w := range j.waits {
+			waiting[recordName{w.Input, w.ID}] = true
+		}
+		rows := 0
+		count := func(it *item, account string) {
+			if within(it.at) && allows(slice.Accounts, account) {
+				slice.Rows[it.outcome]++
+				rows++
+			}
 		}
 		for i := range j.attempts {
-			a := &j.attempts[i]
-			if atRisk || a.unanswered() || a.unresolved() || len(a.sendings) > 1 {
-				for call := range a.calls {
-					note(call.At)
-				}
+			count(&j.attempts[i].item, j.attempts[i].Account)
+		}
+		for i := range j.Lines {
+			if j.Lines[i].Kind.OfPayment() {
+				count(&j.lines[i].item, j.Lines[i].Account)
+			}
+		}
+		slice.Payments += min(rows, 1)
+	}
+	s.Result.Waiting = slices.DeleteFunc(s.Result.Waiting, func(w result.Wait) bool {
+		return !within(w.At) || !allows(slice.Accounts, w.Account) || len(slice.Customers) > 0 && !waiting[recordName{w.Input, w.ID}]
+	})
+}
+
+// noteTwinsElsewhere is for a payment with a line in the slice, which seems healthy if its twin's file was not read.
+func (s *Sliced) noteTwinsElsewhere(j *judge) {
+	atRisk := j.atRisk()
+	for i := range j.intents {
+		s.Doubts = append(s.Doubts, j.intents[i].id)
+	}
+	for i := range j.attempts {
+		if a := &j.attempts[i]; atRisk || a.unanswered() || a.unresolved() || len(a.sendings) > 1 {
+			for call := range a.calls {
+				s.Dates = append(s.Dates, record.Span{From: call.At, To: call.At})
 			}
 		}
 	}
@@ -107,7 +139,6 @@ func cut(r *result.Result, s *result.Slice) {
 	r.AtRisk = slices.DeleteFunc(r.AtRisk, func(k result.Risk) bool {
 		return !within(k.At) || !allows(s.Accounts, k.Account) || !allows(s.Rules, k.Rule) || !allows(s.Causes, k.Cause) || !allows(s.Customers, k.Customer)
 	})
-	r.Waiting = slices.DeleteFunc(r.Waiting, func(w result.Wait) bool { return !within(w.At) || !allows(s.Accounts, w.Account) })
 	for i := range r.Accounts {
 		r.Accounts[i].Gaps = slices.DeleteFunc(r.Accounts[i].Gaps, func(g record.Span) bool { return !g.Overlaps(withSettling(span)) })
 	}

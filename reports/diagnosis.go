@@ -28,10 +28,12 @@ func Observations(w io.Writer, observations []doctor.Observation) error {
 	var text strings.Builder
 	s := screen{tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)}
 	var remedies []string
-	problems := 0
+	problems, untested := 0, 0
 	for _, o := range observations {
 		outcome := string(o.Outcome)
-		if o.Outcome == doctor.Problem {
+		if o.Outcome == doctor.Untested {
+			untested++
+		} else if o.Outcome == doctor.Problem {
 			outcome, problems = strings.ToUpper(outcome), problems+1
 			if o.Remedy != "" && !slices.Contains(remedies, o.Remedy) {
 				remedies = append(remedies, o.Remedy)
@@ -41,6 +43,9 @@ func Observations(w io.Writer, observations []doctor.Observation) error {
 	}
 	if s.line(); problems == 0 {
 		s.line("No problems.")
+		if untested > 0 {
+			s.line(counted(untested, "test") + " had too little to go by.")
+		}
 	} else {
 		s.line(counted(problems, "problem") + ". What to change:")
 	}

@@ -56,23 +56,23 @@ func ExplanationText(w io.Writer, e *result.Explanation) error {
 	s.line(basisOf(e))
 	s.line(reachOf(e))
 	s.faults("Incomplete", e.InputFaults)
-	switch total := len(e.Stories) + e.More; {
-	case e.OfCustomer:
-		s.line()
-		s.line("Customer " + e.ID + " has " + counted(total, "payment") + ". For a timeline, explain its order.")
-	case total > 1:
-		s.line()
-		s.line(e.ID + " leads to " + counted(total, "payment") + ".")
-	}
 	if e.More > 0 {
-		s.line("These are the latest " + number(len(e.Stories)) + ".")
+		s.line()
+		s.line(e.ID + " leads to " + counted(len(e.Stories)+e.More, "payment") + ". These are the latest " + number(len(e.Stories)) + ".")
 	}
-	for _, story := range e.Stories {
-		if e.OfCustomer {
-			s.line("  "+utcSecond(story.Timeline[0].At), story.Order, story.Timeline[0].Amount.String(), story.Closing)
-		} else {
-			s.story(story)
+	listed, told := e.Stories[:e.OfCustomer()], e.Stories[e.OfCustomer():]
+	if len(listed) > 0 {
+		s.line()
+		s.line("Customer " + e.ID + " has " + counted(len(listed)+e.More, "payment") + ". For a timeline, explain its order.")
+	}
+	for _, story := range listed {
+		s.line("  "+utcSecond(story.Timeline[0].At), story.Order, story.Timeline[0].Amount.String(), story.Closing)
+	}
+	for i, story := range told {
+		if s.line(); len(e.Stories) > 1 {
+			s.line(fmt.Sprintf("Payment %d of %d, whose %s is %s:", i+1, len(told), story.Holder, e.ID))
 		}
+		s.story(story, e.Run != 0)
 	}
 	for _, f := range e.Findings {
 		s.finding(f)
@@ -84,12 +84,11 @@ func ExplanationText(w io.Writer, e *result.Explanation) error {
 	return err
 }
 
-func (s screen) story(story *result.Story) {
+func (s screen) story(story *result.Story, fromHistory bool) {
 	title := story.Title
 	if story.Customer != "" {
 		title += ", customer " + story.Customer
 	}
-	s.line()
 	s.line(title + " (times in UTC; ! marks a record at fault)")
 	const indent = "      "
 	for i := range story.Timeline {
@@ -113,6 +112,10 @@ func (s screen) story(story *result.Story) {
 	s.remarks("Near matches, which no id ties to it:", each(pointers(story.NearMatches), func(e *result.Evidence) string {
 		return recordLine(e) + ", " + e.Detail
 	}))
+	if fromHistory && story.IsOrphan() && len(story.Findings) > 0 {
+		s.line()
+		s.line("The history is not searched for every near match. For all within a day, add --sources.")
+	}
 	s.remarks(atRiskTitle+":", each(story.AtRisk, func(k result.Risk) string { return k.Summary }))
 	s.remarks("Waiting:", each(story.Waiting, waitWords))
 	s.line()

@@ -24,6 +24,7 @@ type jsonExplanation struct {
 }
 
 type jsonStory struct {
+	IDOf        result.Holder  `json:"id_of"`
 	Order       string         `json:"order,omitempty"`
 	Customer    string         `json:"customer,omitempty"`
 	Refs        []string       `json:"refs"`
@@ -54,10 +55,10 @@ func ExplanationJSON(w io.Writer, e *result.Explanation) error {
 	out.SetIndent("", "  ")
 	return out.Encode(jsonExplanation{
 		ID: e.ID, AsOf: e.AsOf, Run: e.Run, Accounts: neverNull(e.Accounts), InputFaults: each(e.InputFaults, finding),
-		OfCustomer: e.OfCustomer, LeftOut: e.More, Findings: each(e.Findings, finding),
+		OfCustomer: e.OfCustomer() > 0, LeftOut: e.More, Findings: each(e.Findings, finding),
 		Payments: each(e.Stories, func(s *result.Story) jsonStory {
 			return jsonStory{
-				Order: s.Order, Customer: s.Customer, Refs: neverNull(s.Refs), Closing: s.Closing,
+				IDOf: s.Holder, Order: s.Order, Customer: s.Customer, Refs: neverNull(s.Refs), Closing: s.Closing,
 				Timeline: each(s.Timeline, func(step result.Step) jsonStep { return jsonStep{evidenceJSON(step.Evidence), step.Link} }),
 				Findings: each(s.Findings, finding), AtRisk: each(s.AtRisk, riskJSON), NearMatches: each(s.NearMatches, evidenceJSON),
 				Waiting: each(s.Waiting, func(w result.Wait) jsonWait { return jsonWait{w.ID, w.Reason, instant(w.Due)} }),

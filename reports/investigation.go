@@ -2,6 +2,7 @@ package reports
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -37,10 +38,10 @@ func sliceTerms(r *result.Result) string {
 	return strings.Join(terms, "; ")
 }
 
-// sliceLine stands in for the verdict's line, whose counts are those of all that was read.
+// sliceLine stands in for the verdict's line.
 func sliceLine(r *result.Result, found string) string {
-	return fmt.Sprintf("%s in this slice (%s), which is not the official record. Not judged: %s waiting. Totals are of the %s read around it.",
-		found, sliceTerms(r), number(len(r.Waiting)), counted(r.Payments, "payment"))
+	return fmt.Sprintf("%s in this slice (%s), which is not the official record. It has %s. %s Totals are of the %s read around it.",
+		found, sliceTerms(r), counted(r.Slice.Payments, "payment"), notJudgedIn(r), counted(r.Payments, "payment"))
 }
 
 // riskClause keeps a verdict from reading as an all-clear while payments are at risk.
@@ -146,6 +147,32 @@ func refundTotals(list []result.RefundDue) string {
 	return strings.Join(parts, "; ")
 }
 
+// refundCautions say what the list cannot know, for someone who will not open its columns.
+func refundCautions(r *result.Result, list []result.RefundDue) []string {
+	through, protected := record.Never, list[0].KeyRetention
+	for _, due := range list {
+		through, protected = min(through, refundsKnownThrough(r, due.Account)), min(protected, due.KeyRetention)
+	}
+	cautions := []string{"A refund made in a dashboard after " + minute(r, through) + " may not be known. Each key protects for " + counted(hours(protected), "hour") + " at least."}
+	if r.Run == nil {
+		cautions = append(cautions, "Refund from one list only: if the books change, a later check may name the other twin.")
+	}
+	return cautions
+}
+
+// partInSlice explains why an incident, which is shown whole, can be larger than the slice.
+func partInSlice(r *result.Result, in *result.Incident) string {
+	if r.Slice == nil {
+		return ""
+	}
+	ids := slices.Sorted(slices.Values(in.Findings))
+	part := findingsWhere(r.Findings, func(f *result.Finding) bool { _, found := slices.BinarySearch(ids, f.ID); return found })
+	if len(part) == len(ids) {
+		return ""
+	}
+	return " (" + counted(len(part), "finding") + " in this slice)"
+}
+
 const terminalIncidents = 3
 
 // investigation shows what an engineer on call asks for first.
@@ -154,7 +181,7 @@ func (s screen) investigation(r *result.Result) {
 	for i := range first {
 		in := &first[i]
 		s.line()
-		s.line("Incident: " + incidentName(in) + ": " + incidentSize(in))
+		s.line("Incident: " + incidentName(in) + ": " + incidentSize(in) + partInSlice(r, in))
 		s.line("  From " + minute(r, in.Span.From) + " to " + minute(r, in.Span.To) + ": " + incidentRates(in))
 		s.line("  " + incidentCourse(in))
 		s.line("  Fix: " + in.Fix)
@@ -176,5 +203,8 @@ func (s screen) investigation(r *result.Result) {
 	if list := r.RefundList(); len(list) > 0 {
 		s.line()
 		s.line("To refund, in refunds.csv: " + refundTotals(list) + ".")
+		for _, caution := range refundCautions(r, list) {
+			s.line("  " + caution)
+		}
 	}
 }

@@ -24,6 +24,9 @@ type notJudged struct {
 
 // rowsByOutcome counts the attempts and lines. Intents, keys and legs would count each payment again.
 func rowsByOutcome(r *result.Result) (rows [result.Outcomes]int) {
+	if r.Slice != nil {
+		return r.Slice.Rows
+	}
 	for i := range r.Rows {
 		if tally := &r.Rows[i]; tally.Input == record.Attempts || tally.Input == record.Lines {
 			for outcome, sum := range tally.By {
@@ -144,6 +147,9 @@ func whyWaiting(r *result.Result) []string {
 
 // heldBySince returns the accounts that have attempts or lines from before their go-live time.
 func heldBySince(r *result.Result) (accounts []result.Account) {
+	if rowsByOutcome(r)[result.BeforeSince] == 0 && r.Slice != nil {
+		return nil
+	}
 	held := map[string]bool{}
 	for i := range r.Rows {
 		if r.Rows[i].By[result.BeforeSince].Rows > 0 {
@@ -158,9 +164,10 @@ func heldBySince(r *result.Result) (accounts []result.Account) {
 	return accounts
 }
 
-// completeWouldJudge reports whether --complete is worth suggesting. Only check has it, and it is no remedy for a damaged file.
+// completeWouldJudge reports whether --complete is worth suggesting. Only check has it, and it is no remedy for a damaged file, or for none.
 func completeWouldJudge(r *result.Result) bool {
-	if r.Complete || r.Run != nil || slices.ContainsFunc(r.Waiting, func(w result.Wait) bool { return w.Reason == result.FileBad }) {
+	noLines := !slices.ContainsFunc(r.Accounts, func(a result.Account) bool { return a.Reach != 0 })
+	if r.Complete || r.Run != nil || noLines || slices.ContainsFunc(r.Waiting, func(w result.Wait) bool { return w.Reason == result.FileBad }) {
 		return false
 	}
 	return len(r.Waiting) > 0 || slices.ContainsFunc(heldBySince(r), func(a result.Account) bool { return a.DefaultSince })

@@ -54,8 +54,31 @@ func (c *casesCommands) listCommand() *cobra.Command {
 // checkChoices refuses a mistyped value, which would otherwise look like a list with nothing to do.
 func checkChoices[T ~string](flag string, given []string, choices []T) error {
 	for i, value := range given {
-		if given[i] = strings.ToLower(strings.TrimSpace(value)); !slices.Contains(choices, T(given[i])) {
+		k := slices.Index(choices, T(value))
+		if k < 0 {
+			k = slices.IndexFunc(choices, func(choice T) bool { return strings.EqualFold(string(choice), strings.TrimSpace(value)) })
+		}
+		if k < 0 {
 			return usagef("--%s %q is not one of: %s", flag, value, strings.ReplaceAll(strings.Trim(fmt.Sprint(choices), "[]"), " ", ", "))
+		}
+		given[i] = string(choices[k])
+	}
+	return nil
+}
+
+// checkAccounts is for an empty list only, since cases outlive an account's place in the settings.
+func (c *casesCommands) checkAccounts(given []string) error {
+	s, err := c.loadSettings()
+	if err != nil {
+		return err
+	}
+	var names []string
+	for _, account := range s.Senders() {
+		names = append(names, account.Name)
+	}
+	for _, name := range given {
+		if !slices.Contains(names, name) {
+			return usagef("--account %q is not one of: %s", name, strings.Join(names, ", "))
 		}
 	}
 	return nil
@@ -65,6 +88,7 @@ func (c *casesCommands) list(ctx context.Context, filter *store.CaseFilter) erro
 	if err := cmp.Or(
 		checkChoices("state", filter.States, append(slices.Clone(result.CaseStates), "all")),
 		checkChoices("rule", filter.Rules, result.Rules()),
+		checkChoices("cause", filter.Causes, result.Causes),
 		checkChoices("severity", filter.Severities, []string{"critical", "high", "medium", "low"}),
 	); err != nil {
 		return err
@@ -80,6 +104,9 @@ func (c *casesCommands) list(ctx context.Context, filter *store.CaseFilter) erro
 		findings, asOf, err = history.ListCases(ctx, filter)
 		return err
 	})
+	if err == nil && len(findings) == 0 {
+		err = c.checkAccounts(filter.Accounts)
+	}
 	if err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 
 	"github.com/paidonce/paidonce/internal/pipeline"
 	"github.com/paidonce/paidonce/internal/result"
@@ -34,7 +35,9 @@ and reads only the days around it.`,
 	}
 	o.register(command)
 	o.registerSlice(command)
-	o.sources.register(command)
+	o.sources.register(command, 0, `
+  paidonce check stripe.csv --books exports/
+  paidonce check payments.csv --books "$REPLICA" --query attempts=attempts.sql`)
 	command.Flags().BoolVar(&o.complete, "complete", false, "these inputs are all there is: nothing waits or is in grace")
 	return command
 }
@@ -66,7 +69,9 @@ func (a *app) check(ctx context.Context, o *checkOptions) error {
 	default:
 		r, err = p.Check(ctx, asOf, o.complete)
 	}
-	if err != nil {
+	if refusal, ok := errors.AsType[pipeline.Refusal](err); ok {
+		return usageError{refusal}
+	} else if err != nil {
 		return err
 	}
 	workbook, err := p.Publish(ctx, r, o.out)

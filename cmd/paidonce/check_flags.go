@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/paidonce/paidonce/internal/doctor"
 	"github.com/paidonce/paidonce/internal/pipeline"
 	"github.com/paidonce/paidonce/internal/record"
 	"github.com/paidonce/paidonce/internal/settings"
@@ -23,19 +24,18 @@ type sourceOptions struct {
 	configured     bool
 }
 
-func (o *sourceOptions) register(command *cobra.Command) {
+// register takes a command's arguments as files, after so many of its own.
+func (o *sourceOptions) register(command *cobra.Command, own int, examples string) {
 	command.Use += " [FILE...]"
 	command.Long += `
 
 With --books it needs no settings file: name the providers' files or folders, or
 none if they have not come yet. --account then says what the books call the
 account of those files, in case that cannot be told from the references.`
-	command.Example += `
-  paidonce check stripe.csv --books exports/
-  paidonce check payments.csv --books "$REPLICA" --query attempts=attempts.sql`
-	command.Args = func(command *cobra.Command, files []string) error {
-		o.files, o.configured = files, command.Flags().Changed("config")
-		return nil
+	command.Example += examples
+	command.Args = func(command *cobra.Command, args []string) error {
+		o.files, o.configured = args[min(own, len(args)):], command.Flags().Changed("config")
+		return cobra.MinimumNArgs(own)(command, args)
 	}
 	flags := command.Flags()
 	flags.StringVar(&o.books, "books", "", "without a settings file, read the books from this `PLACE`: a file, a folder or a PostgreSQL URL")
@@ -118,7 +118,7 @@ func (a *app) nameAccounts(ctx context.Context, s *settings.Settings, o *checkOp
 	} else if len(s.Accounts) == 0 {
 		s.Books.Constants[record.Attempts] = map[string]string{"account": "provider"}
 	}
-	if named := len(o.accounts) == 1 && len(s.Accounts) == 1 || len(o.accounts) > 0 && len(o.sources.files) == 0; !named {
+	if named := len(o.accounts) == 1 && len(s.Accounts) == 1 && len(o.sources.files) > 0; !named {
 		if err := a.adoptNames(ctx, s, o); err != nil {
 			return err
 		}
@@ -127,7 +127,7 @@ func (a *app) nameAccounts(ctx context.Context, s *settings.Settings, o *checkOp
 	return nil
 }
 
-// adoptNames looks at the books' recent attempts. Without files, every account that they name is in scope.
+// adoptNames looks at the books' recent attempts.
 func (a *app) adoptNames(ctx context.Context, s *settings.Settings, o *checkOptions) error {
 	asOf, err := o.asOfTime(s)
 	if err != nil {
@@ -136,6 +136,9 @@ func (a *app) adoptNames(ctx context.Context, s *settings.Settings, o *checkOpti
 	names, err := pipeline.New(s, programVersion(), nil).AccountNames(ctx, asOf)
 	if err != nil {
 		return err
+	}
+	if len(o.sources.files) == 0 {
+		return a.chooseAccounts(s, names)
 	}
 	words := map[string]string{}
 	for i := range s.Accounts {
@@ -158,14 +161,27 @@ func (a *app) adoptNames(ctx context.Context, s *settings.Settings, o *checkOpti
 	for i, name := range o.accounts {
 		o.accounts[i] = cmp.Or(words[strings.ToLower(name)], name)
 	}
+	return nil
+}
+
+// chooseAccounts settles the scope where there are no files to go by. A mistyped name would hide all that is at risk.
+func (a *app) chooseAccounts(s *settings.Settings, names doctor.Names) error {
+	for i := range s.Accounts {
+		if _, absent := names.Likely[s.Accounts[i].Name]; absent && len(names.Others) > 0 {
+			return usagef("the books have no recent attempt on the account %q. They name %q.", s.Accounts[i].Name, names.Others)
+		}
+	}
 	if len(s.Accounts) > 0 {
 		return nil
-	}
-	if len(names.Others) == 0 {
+	} else if len(names.Others) == 0 {
 		return usagef("the books have no recent attempts from which to learn the accounts. Name one with --account.")
 	}
 	for _, name := range names.Others {
-		s.Accounts = append(s.Accounts, settings.GivenAccount(name, "", nil))
+		if len(names.Referenced) == 0 || names.Referenced[name] {
+			s.Accounts = append(s.Accounts, settings.GivenAccount(name, "", nil))
+		} else {
+			fmt.Fprintf(a.stderr, "The account %s is out of scope, since none of its attempts has a provider's id. To include it, name each account with --account.\n", reports.Printable(name))
+		}
 	}
 	return nil
 }

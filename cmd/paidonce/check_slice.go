@@ -73,14 +73,13 @@ func sliceEdge(flag, text string, s *settings.Settings, edge settings.Edge) (rec
 	return t, nil
 }
 
+// knownWords returns each of the given words once.
 func knownWords[T ~string](flag string, given []string, known []T) (words []T, err error) {
+	err = checkChoices(flag, given, known)
 	for _, word := range given {
-		if !slices.Contains(known, T(word)) {
-			return nil, usagef("--%s cannot be %q. Use one of %q.", flag, word, known)
-		}
 		if !slices.Contains(words, T(word)) {
 			words = append(words, T(word))
 		}
 	}
-	return words, nil
+	return words, err
 }

@@ -84,14 +84,18 @@ func TestDoctorNamesEachMistake(t *testing.T) {
 			edits: []string{noRef, "", ", psp_ref FROM", " FROM"}, tests: []doctor.Test{doctor.EmptyReferences, doctor.Links, doctor.MerchantRef},
 			remedy: "books.columns.attempts.psp_ref", diagnosed: true,
 		},
-		"wrong references": {edits: []string{", psp_ref FROM", ", 'x' || n AS psp_ref FROM"}, tests: []doctor.Test{doctor.Links}, remedy: "books.columns.attempts.psp_ref", diagnosed: true},
-		"cents":            {edits: []string{"FROM sales", "FROM (SELECT n, attempt_id, intent_id, account, 100 * amount AS amount, currency, created_at, psp_ref FROM sales) s"}, tests: []doctor.Test{doctor.Units}, remedy: "books.units: minor", diagnosed: true},
-		"not cents":        {edits: []string{"books:", "books:\n  units: minor"}, tests: []doctor.Test{doctor.Units}, remedy: "books.units: major", diagnosed: true},
-		"sign":             {edits: []string{"sign *", "-sign *"}, tests: []doctor.Test{doctor.LedgerSign}, remedy: "books.ledger_sign: credit_positive", diagnosed: true},
-		"sign put right":   {edits: []string{"sign *", "-sign *", "books:", "books:\n  ledger_sign: credit_positive"}},
-		"clearing account": {edits: []string{"{stripe: psp}", "{stripe: other}"}, tests: []doctor.Test{doctor.LedgerAccount}, remedy: `ledger.clearing.stripe: "psp"`, diagnosed: true},
-		"zone":             {edits: []string{"books:", "books:\n  timezone: Asia/Kolkata"}, tests: []doctor.Test{doctor.TimeZone}, remedy: "books.timezone to the zone that is at UTC+00:00"},
-		"slow provider":    {delay: 7*24*time.Hour - time.Hour, tests: []doctor.Test{doctor.SettlementLag}, remedy: "accounts.stripe.settles_within: 5", diagnosed: true},
+		"wrong references":   {edits: []string{", psp_ref FROM", ", 'x' || n AS psp_ref FROM"}, tests: []doctor.Test{doctor.Links}, remedy: "books.columns.attempts.psp_ref", diagnosed: true},
+		"cents":              {edits: []string{"FROM sales", "FROM (SELECT n, attempt_id, intent_id, account, 100 * amount AS amount, currency, created_at, psp_ref FROM sales) s"}, tests: []doctor.Test{doctor.Units}, remedy: "books.units: minor", diagnosed: true},
+		"not cents":          {edits: []string{"books:", "books:\n  units: minor"}, tests: []doctor.Test{doctor.Units}, remedy: "books.units: major", diagnosed: true},
+		"wrong word":         {edits: []string{"status: succeeded", "status: failed"}, tests: []doctor.Test{doctor.Words}, remedy: "books.words.status", diagnosed: true},
+		"no order":           {edits: []string{"SELECT attempt_id, intent_id,", "SELECT attempt_id, attempt_id AS intent_id,"}, tests: []doctor.Test{doctor.IntentID}, remedy: "attempts.intent_id"},
+		"customer for order": {edits: []string{"SELECT attempt_id, intent_id,", "SELECT attempt_id, n % 200 AS intent_id,"}, tests: []doctor.Test{doctor.IntentID}, remedy: "attempts.intent_id"},
+		"no rows":            {edits: []string{"psp_ref FROM sales", "psp_ref FROM sales WHERE false"}, tests: []doctor.Test{doctor.AccountName}, remedy: "Widen the query"},
+		"sign":               {edits: []string{"sign *", "-sign *"}, tests: []doctor.Test{doctor.LedgerSign}, remedy: "books.ledger_sign: credit_positive", diagnosed: true},
+		"sign put right":     {edits: []string{"sign *", "-sign *", "books:", "books:\n  ledger_sign: credit_positive"}},
+		"clearing account":   {edits: []string{"{stripe: psp}", "{stripe: other}"}, tests: []doctor.Test{doctor.LedgerAccount}, remedy: `ledger.clearing.stripe: "psp"`, diagnosed: true},
+		"zone":               {edits: []string{"books:", "books:\n  timezone: Asia/Kolkata"}, tests: []doctor.Test{doctor.TimeZone}, remedy: "books.timezone to the zone that is at UTC+00:00"},
+		"slow provider":      {delay: 7*24*time.Hour - time.Hour, tests: []doctor.Test{doctor.SettlementLag}, remedy: "accounts.stripe.settles_within: 5", diagnosed: true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -132,6 +136,20 @@ func TestAnIncidentIsNotBlamedOnTheSettings(t *testing.T) {
 			t.Fatalf("%s blames the settings:\n%s", command, o.stdout)
 		}
 	}
+}
+
+func TestRepeatPurchasesUnderOneIntentAreDiagnosed(t *testing.T) {
+	dir, attempts := t.TempDir(), "attempt_id,intent_id,psp_ref,created_at,account,operation,status,amount,currency\n"
+	for _, day := range []int{1, 3} {
+		var charges []string
+		for customer := range 12 {
+			attempts += fmt.Sprintf("at%d_%d,c%[2]d,ch_%[1]d_%[2]d,2026-09-0%[1]dT10:00:00Z,stripe,sale,succeeded,9,USD\n", day, customer)
+			charges = append(charges, fmt.Sprintf("ch_%d_%d 9", day, customer))
+		}
+		writeFiles(t, dir, map[string]string{fmt.Sprintf("stripe/%d.csv", day): settled(day, charges...), "attempts.csv": attempts})
+	}
+	invoke(t, "check", dir+"/stripe", "--books", dir+"/attempts.csv", "--as-of", "2026-09-03", "--out", t.TempDir()).
+		expect(t, exitDone, "One mistake would explain 12 of the 12", "AS intent_id")
 }
 
 func TestDiagnosisIsOnTheSummarySheet(t *testing.T) {

@@ -17,10 +17,10 @@ import (
 )
 
 type explainOptions struct {
-	// Of these, only the as-of time applies.
-	reportOptions
-	json, sources bool
-	xlsx          string
+	// Of these, only the as-of time, the sources and the account apply.
+	checkOptions
+	json, afresh bool
+	xlsx         string
 }
 
 func (a *app) explainCommand() *cobra.Command {
@@ -37,15 +37,17 @@ is none or it lacks the id. It exits with 1 if nothing carries the id.`,
 		Example: `  paidonce explain ord-1042
   paidonce explain ch_3PqA --sources --json
   paidonce explain 7K2M9QX4TB3D --xlsx story.xlsx`,
-		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			return a.explain(command.Context(), strings.TrimSpace(args[0]), &o)
 		},
 	}
+	o.sources.register(command, 1, `
+  paidonce explain ord-1042 stripe.csv --books exports/`)
 	flags := command.Flags()
+	flags.StringSliceVar(&o.accounts, "account", nil, "with --books, the `NAME` that the books have for the account")
 	flags.BoolVar(&o.json, "json", false, "print JSON")
 	flags.StringVar(&o.xlsx, "xlsx", "", "also write a workbook to `FILE`")
-	flags.BoolVar(&o.sources, "sources", false, "read the files and the books as they are now, not the stored history")
+	flags.BoolVar(&o.afresh, "sources", false, "read the files and the books as they are now, not the stored history")
 	flags.StringVar(&o.asOf, "as-of", "", "read the sources, and leave out records after `TIME` (default: as_of, or now)")
 	return command
 }
@@ -54,7 +56,10 @@ func (a *app) explain(ctx context.Context, id string, o *explainOptions) error {
 	if id == "" {
 		return usagef("the id is empty.")
 	}
-	s, err := a.loadSettings()
+	if len(o.accounts)+len(o.sources.files) > 0 && o.sources.books == "" {
+		return usagef("explain takes one id. Files after it, and --account, need --books.")
+	}
+	s, err := a.checkSettings(ctx, &o.checkOptions)
 	if err != nil {
 		return err
 	}
@@ -83,7 +88,7 @@ func (a *app) findExplanation(ctx context.Context, s *settings.Settings, id stri
 	if err != nil {
 		return nil, err
 	}
-	if !o.sources && o.asOf == "" {
+	if !o.afresh && o.asOf == "" && o.sources.books == "" {
 		switch e, err := a.explainFromHistory(ctx, s, id); {
 		case errors.Is(err, store.ErrNoHistory):
 		case err != nil:

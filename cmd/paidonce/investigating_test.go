@@ -160,9 +160,9 @@ func TestSliceFilters(t *testing.T) {
 		return invoke(t, append([]string{"check", "-c", sample + config, "--out", t.TempDir()}, args...)...)
 	}
 	check("paidonce.yaml", "--cause", "cross_psp_failover", "--account", "paypal").expect(t, exitDone, "1 open finding in this slice (account paypal; cause cross_psp_failover)")
-	check("paidonce.yaml", "--customer", "nobody").expect(t, exitDone, "No open findings in this slice (customer nobody)")
+	check("paidonce.yaml", "--customer", "nobody").expect(t, exitUsage, `is of the customer "nobody"`)
 	check("incomplete/paidonce.yaml", "--rule", "duplicate_charge", "--from", "2026-09-03").expect(t, exitIncomplete, "INCOMPLETE", "slice")
-	check("paidonce.yaml", "--cause", "new_key").expect(t, exitUsage, `--cause cannot be "new_key"`)
-	check("paidonce.yaml", "--account", "strip").expect(t, exitUsage, `--account cannot be "strip"`)
+	check("paidonce.yaml", "--cause", "new_key").expect(t, exitUsage, `--cause "new_key" is not one of`)
+	check("paidonce.yaml", "--account", "strip").expect(t, exitUsage, `--account "strip" is not one of`)
 	check("paidonce.yaml", "--from", "2026-09-03", "--to", "2026-09-02").expect(t, exitUsage, "--to is before --from")
 }

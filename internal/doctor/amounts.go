@@ -50,6 +50,10 @@ func (a *account) units(s *sample) Observation {
 	o := seen(Units, Problem, "The books' amounts are %s times too %s in %s charges (%s), such as %s for %s.",
 		factor.RatString(), direction, share(off, total), strings.Join(wrong, ", "), c.attempt.Amount, c.Amount)
 	switch minor := s.settings.Books.MinorUnits; {
+	case a.Given != nil && tooLarge && !minor:
+		o.Remedy = "Add --units minor."
+	case a.Given != nil && !tooLarge && minor:
+		o.Remedy = "Leave out --units minor."
 	case tooLarge && !minor && c.Amount.Currency.Exponent() > 0:
 		o.Remedy = "Set books.units: minor."
 	case tooLarge && minor:

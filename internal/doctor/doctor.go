@@ -24,6 +24,8 @@ const (
 	AccountName     Test = "account_name"
 	EmptyReferences Test = "empty_references"
 	Links           Test = "links"
+	Words           Test = "words"
+	IntentID        Test = "intent_id"
 	MerchantRef     Test = "merchant_ref"
 	Units           Test = "units"
 	LedgerAccount   Test = "ledger_account"
@@ -71,6 +73,8 @@ type Input struct {
 	Blocks   []record.Block
 	// Metadata holds, by account and then by column, values that the merchant has added to the provider's files.
 	Metadata map[string]map[string][]string
+	// window, if set, is the time for which the books are whole. Charges outside it are not sampled.
+	window record.Span
 }
 
 // Examine runs the tests of the mapping.
@@ -86,7 +90,10 @@ func Examine(in *Input) []Observation {
 func (a *account) examine(s *sample, metadata map[string][]string) []Observation {
 	list := []Observation{a.name(s)}
 	if a.attempts > 0 {
-		list = append(list, a.emptyReferences(), a.links(), a.units(s), a.timeZone(s), a.settlementLag(s))
+		list = append(list, a.emptyReferences(), a.links(), a.words(), a.units(s), a.timeZone(s), a.settlementLag(s))
+		if paired := a.paired(); len(paired) > 0 && paired[0].attempt.Alone {
+			list = append(list, intentIDs(paired))
+		}
 		if len(metadata) > 0 {
 			list = append(list, a.merchantRef(s, metadata))
 		}
@@ -109,6 +116,10 @@ var consequences = map[Test]func(*result.Finding) bool{
 	LedgerAccount: func(f *result.Finding) bool {
 		return f.Rule == result.MissingPosting || f.Rule == result.PostingMismatch
 	},
+	Words: func(f *result.Finding) bool {
+		return f.Cause == result.AttemptFailed || f.Cause == result.OutcomeUnknown
+	},
+	IntentID:      func(f *result.Finding) bool { return f.Rule == result.DuplicateCharge },
 	LedgerSign:    func(f *result.Finding) bool { return f.Rule == result.PostingMismatch },
 	SettlementLag: func(f *result.Finding) bool { return f.Cause == result.NotSettled },
 }
@@ -116,6 +127,11 @@ var consequences = map[Test]func(*result.Finding) bool{
 // Diagnose returns the mistake that would explain most of a result's open findings, or nil. It looks
 // at the records only if the findings are alike enough for there to be one.
 func Diagnose(r *result.Result, s *settings.Settings, blocks []record.Block) *result.Diagnosis {
+	return DiagnoseWithin(r, s, blocks, record.Span{})
+}
+
+// DiagnoseWithin is Diagnose for books that were read only for a window of time.
+func DiagnoseWithin(r *result.Result, s *settings.Settings, blocks []record.Block, window record.Span) *result.Diagnosis {
 	open := OpenFindings(r)
 	most := func(n int) bool { return n >= enough && 2*n > len(open) }
 	suspected := false
@@ -125,7 +141,7 @@ func Diagnose(r *result.Result, s *settings.Settings, blocks []record.Block) *re
 	if !suspected {
 		return nil
 	}
-	sample := takeSample(&Input{Settings: s, AsOf: r.AsOf, Blocks: blocks})
+	sample := takeSample(&Input{Settings: s, AsOf: r.AsOf, Blocks: blocks, window: window})
 	problems := map[Test][]Observation{}
 	for _, a := range sample.accounts {
 		for _, o := range a.examine(sample, nil) {
@@ -134,7 +150,7 @@ func Diagnose(r *result.Result, s *settings.Settings, blocks []record.Block) *re
 			}
 		}
 	}
-	for _, test := range []Test{Units, LedgerSign, LedgerAccount, Links, SettlementLag} {
+	for _, test := range []Test{Units, LedgerSign, LedgerAccount, Links, Words, IntentID, SettlementLag} {
 		var accounts []string
 		for _, o := range problems[test] {
 			accounts = append(accounts, o.Account)
@@ -159,6 +175,9 @@ func OpenFindings(r *result.Result) []*result.Finding {
 }
 
 func chargesJudged(r *result.Result, accounts []string) (n int) {
+	if r.Slice != nil {
+		return r.Slice.Payments
+	}
 	for _, t := range r.Rows {
 		if t.Input == record.Lines && t.Kind == record.Charge && slices.Contains(accounts, t.Account) {
 			n += t.By[result.Matched].Rows + t.By[result.InFinding].Rows

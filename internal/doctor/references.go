@@ -53,12 +53,14 @@ type Names struct {
 	Likely map[string][]string
 	// Others lists every name in the books that is not configured.
 	Others []string
+	// Referenced marks those of them with an attempt that has a provider's id, as cash has not.
+	Referenced map[string]bool
 }
 
 // AccountNames compares the books' attempts with the accounts' charges.
 func AccountNames(in *Input) Names {
 	s := takeSample(in)
-	names := Names{map[string][]string{}, map[string][]string{}, slices.Sorted(maps.Keys(s.strangers))}
+	names := Names{map[string][]string{}, map[string][]string{}, slices.Sorted(maps.Keys(s.strangers)), s.referenced}
 	for _, a := range s.accounts {
 		if names.Proven[a.Name] = a.provenNames(s); a.attempts == 0 && len(names.Proven[a.Name]) == 0 {
 			names.Likely[a.Name] = a.likelyNames(s)
@@ -98,6 +100,9 @@ func (a *account) name(s *sample) Observation {
 			unless(false, "Set books.words.account: {%q: %s}.", others[0], a.Name)
 	case len(a.charges) == 0:
 		return seen(AccountName, Untested, "Neither the books nor the files have recent payments.")
+	case len(s.strangers) == 0:
+		return seen(AccountName, Problem, "The books have no attempt at all at the time of its files.").
+			unless(false, "Widen the query or the export, and see that created_at is when the call was made.")
 	}
 	return seen(AccountName, Problem, "The books have no attempt on this account at the time of its files. They name %q.", slices.Sorted(maps.Keys(s.strangers))).
 		unless(false, "Export its attempts too, or map their name to %s under books.words.account.", a.Name)

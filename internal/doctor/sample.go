@@ -30,6 +30,8 @@ type charge struct {
 	// attempt is the succeeded sale or capture that it is, if only one can be.
 	attempt record.Attempt
 	rivals  int
+	// approved says that an attempt that shares an id with it is a succeeded charge or authorization.
+	approved bool
 	// posted holds the amount of each ledger account's first leg for the payment.
 	posted map[string]leg
 }
@@ -54,6 +56,8 @@ type sample struct {
 	hasLedger bool
 	// strangers holds, for each name in the books that is not configured, the ids that it shares with each account's charges.
 	strangers map[string]map[string]shared
+	// referenced marks the strangers that have a provider's id.
+	referenced map[string]bool
 	// known holds the metadata values and merchant references, and whether the books have them as an id.
 	known map[string]bool
 }
@@ -67,7 +71,7 @@ type claim struct {
 }
 
 func takeSample(in *Input) *sample {
-	s := &sample{settings: in.Settings, strangers: map[string]map[string]shared{}, known: map[string]bool{}}
+	s := &sample{settings: in.Settings, strangers: map[string]map[string]shared{}, referenced: map[string]bool{}, known: map[string]bool{}}
 	named := map[string]*account{}
 	for i := range in.Settings.Accounts {
 		a := &account{Account: &in.Settings.Accounts[i]}
@@ -137,7 +141,7 @@ func (s *sample) pickCharges(in *Input, named map[string]*account) map[string][]
 	}
 	each(in, record.Lines, func(only *record.Rows) {
 		r := &only.Lines[0]
-		if a := named[r.Account]; a != nil && r.Kind == record.Charge && r.At >= s.settings.Since {
+		if a := named[r.Account]; a != nil && r.Kind == record.Charge && r.At >= max(s.settings.Since, in.window.From) && r.At <= cmp.Or(in.window.To, record.Never) {
 			if a.charges = append(a.charges, &charge{Line: *r}); len(a.charges) == 2*sampleSize {
 				trim(a)
 			}
@@ -164,6 +168,9 @@ func (s *sample) noteAttempt(r *record.Attempt, a *account, claims map[string][]
 	s.booked = s.booked.With(r.At)
 	providerIDs, merchantIDs := [...]string{r.PSPRef, r.PSPParentRef}, [...]string{r.MerchantRef, r.Key, r.ID, r.IntentID, r.OrderRef}
 	s.noteMerchantIDs(claims, merchantIDs[:]...)
+	if a == nil && providerIDs != [2]string{} {
+		s.referenced[r.Account] = true
+	}
 	if a == nil && s.strangers[r.Account] == nil {
 		s.strangers[r.Account] = map[string]shared{}
 	} else if a != nil {
@@ -217,6 +224,7 @@ func (s *sample) noteMerchantIDs(claims map[string][]claim, ids ...string) {
 
 // offer considers an attempt that shares an id with the charge.
 func (c *charge) offer(r *record.Attempt, by step) {
+	c.approved = c.approved || r.Status == record.Succeeded && (r.Operation.Kind() == record.Charge || r.Operation == record.OpAuthorize)
 	if by > c.step {
 		c.step, c.attempt, c.rivals = by, record.Attempt{}, 0
 	}

@@ -83,10 +83,6 @@ const (
 	mostSearched = 200_000
 )
 
-func isOrphan(story *result.Story) bool {
-	return !slices.ContainsFunc(story.Timeline, func(s result.Step) bool { return s.Input <= record.Attempts })
-}
-
 // explain asks twice, since only the payments tell which cases and neighbours to fetch.
 func (q *inquiry) explain(ctx context.Context) (*result.Explanation, error) {
 	named, err := q.NamedCases(ctx, strings.ToUpper(q.id), q.in.AsOf)
@@ -104,7 +100,7 @@ func (q *inquiry) explain(ctx context.Context) (*result.Explanation, error) {
 	var refs []string
 	for _, story := range e.Stories {
 		refs = append(refs, story.Refs...)
-		if first := story.Timeline[0]; isOrphan(story) && len(e.Stories) == 1 && q.past.Memory.Surveyed.Payments <= mostSearched {
+		if first := story.Timeline[0]; story.IsOrphan() && len(e.Stories) == 1 && q.past.Memory.Surveyed.Payments <= mostSearched {
 			if err := q.fetch(q.Between(ctx, record.Span{From: first.At.Add(-nearMatchReach), To: first.At.Add(nearMatchReach)})); err != nil {
 				return nil, err
 			}

@@ -3,10 +3,12 @@ package pipeline
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
 
+	"github.com/paidonce/paidonce/internal/doctor"
 	"github.com/paidonce/paidonce/internal/record"
 	"github.com/paidonce/paidonce/internal/result"
 	"github.com/paidonce/paidonce/ledger"
@@ -65,7 +67,8 @@ func (p *Pipeline) CheckSlice(ctx context.Context, asOf record.Time, complete bo
 	for round := 0; err == nil; round++ {
 		var sliced *matcher.Sliced
 		p.progress.Stage("Matching")
-		if sliced, err = matcher.MatchSlice(s.input(asOf, complete, &slice), &slice, s.window.From); err != nil {
+		in := s.input(asOf, complete, &slice)
+		if sliced, err = matcher.MatchSlice(in, &slice, s.window.From); err != nil {
 			break
 		}
 		more := false
@@ -73,7 +76,7 @@ func (p *Pipeline) CheckSlice(ctx context.Context, asOf record.Time, complete bo
 			more, err = s.followUp(ctx, sliced, to)
 		}
 		if err == nil && !more {
-			return s.finish(sliced.Result), nil
+			return s.finish(sliced, in)
 		}
 	}
 	return nil, err
@@ -188,10 +191,15 @@ func (s *slicing) input(asOf record.Time, complete bool, slice *result.Slice) *m
 	return in
 }
 
-func (s *slicing) finish(r *result.Result) *result.Result {
-	r.Version = s.Version
+func (s *slicing) finish(sliced *matcher.Sliced, in *matcher.Input) (*result.Result, error) {
+	// A mistyped customer would give an empty, clean report.
+	if len(sliced.Strangers) > 0 {
+		return nil, Refusal{fmt.Errorf("no payment in or near the slice is of the customer %q. Check the id and the dates, and that the books have customer_ref.", sliced.Strangers[0])}
+	}
+	r := sliced.Result
+	r.Version, r.Diagnosis = s.Version, doctor.DiagnoseWithin(r, s.Settings, in.Blocks, s.window)
 	if r.Slice.FilesSkipped > 0 {
 		r.NotRun = append(r.NotRun, result.NotRun{Check: "Totals of batches that may span files (control_total, batch_total)", Why: "a slice reads only some of the files"})
 	}
-	return r
+	return r, nil
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -48,6 +49,9 @@ func Parse(text []byte, path string) (*Settings, error) {
 	if err := yaml.UnmarshalWithOptions([]byte(strings.TrimPrefix(string(text), "\ufeff")), &file, yaml.Strict()); err != nil {
 		// The library's own message quotes nearby lines, which may hold a password.
 		if placed, ok := errors.AsType[yaml.Error](err); ok {
+			if line := placed.GetToken().Position.Line; startsWithStar(string(text), line) {
+				return nil, &Error{path, line, `a value that starts with * needs quotes, as in cron: "*/5 * * * *" or files: "*.csv".`}
+			}
 			return nil, &Error{path, placed.GetToken().Position.Line, placed.GetMessage() + ". docs/settings.md lists the settings."}
 		}
 		if fault, ok := errors.AsType[*Error](err); ok {
@@ -65,6 +69,18 @@ func Parse(text []byte, path string) (*Settings, error) {
 		return nil, errors.Join(faults...)
 	}
 	return s, nil
+}
+
+var bareStar = regexp.MustCompile(`[:\[,-]\s*\*\W`)
+
+// startsWithStar reports whether a line has a value that YAML takes for an alias, though it names none.
+func startsWithStar(text string, line int) bool {
+	lines := strings.Split(text, "\n")
+	if line < 1 || line > len(lines) {
+		return false
+	}
+	unquoted, _, _ := strings.Cut(strings.NewReplacer(`'`, "#", `"`, "#").Replace(lines[line-1]), "#")
+	return bareStar.MatchString(unquoted)
 }
 
 type fileYAML struct {
