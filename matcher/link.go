@@ -157,14 +157,11 @@ func (l *links) joinByID(group []mention) (loose bool) {
 		}
 	}
 	if present.has(asPSPRef) || present.has(asLineID) {
-		for part := range byAccount(group) {
-			among := asPSPRef.bit()
-			if slices.ContainsFunc(part, func(m mention) bool { return m.role == asLineID }) {
-				among |= asLineID.bit() | asPSPParentRef.bit()
-			}
-			if part[0].account != outOfScope {
-				l.joinAll(part, among)
-			}
+		sortByAccount(group)
+		for rest := group; len(rest) > 0; {
+			n := firstRun(rest, sameAccount)
+			l.joinAtProvider(rest[:n])
+			rest = rest[n:]
 		}
 	}
 	if present.has(asSourceRef) && offers == 1 {
@@ -173,22 +170,41 @@ func (l *links) joinByID(group []mention) (loose bool) {
 	return present.has(asSourceRef) && offers != 1
 }
 
-// byAccount sorts the group, and yields each account's part of it.
-func byAccount(group []mention) func(func([]mention) bool) {
-	sortBy(group, func(a, b *mention) int { return cmp.Compare(a.account, b.account) })
-	return runs(group, func(a, b *mention) bool { return a.account == b.account })
+// joinAtProvider links one account's mentions of a provider's id. A shared parent joins attempts only once a line has it.
+func (l *links) joinAtProvider(group []mention) {
+	among := asPSPRef.bit()
+	if slices.ContainsFunc(group, func(m mention) bool { return m.role == asLineID }) {
+		among |= asLineID.bit() | asPSPParentRef.bit()
+	}
+	if group[0].account != outOfScope {
+		l.joinAll(group, among)
+	}
 }
 
-// runs yields each stretch of a list in which every element goes with the one before it.
+func sortByAccount(group []mention) {
+	sortBy(group, func(a, b *mention) int { return cmp.Compare(a.account, b.account) })
+}
+
+func sameAccount(a, b *mention) bool { return a.account == b.account }
+
+// firstRun returns the length of the stretch at the start of a list in which every element goes with the one before it.
+func firstRun[T any](list []T, together func(a, b *T) bool) int {
+	n := 1
+	for n < len(list) && together(&list[n-1], &list[n]) {
+		n++
+	}
+	return n
+}
+
+// runs yields each such stretch in turn.
 func runs[T any](list []T, together func(a, b *T) bool) func(func([]T) bool) {
 	return func(yield func([]T) bool) {
-		for start, end := 0, 1; start < len(list); end++ {
-			if end == len(list) || !together(&list[end-1], &list[end]) {
-				if !yield(list[start:end]) {
-					return
-				}
-				start = end
+		for rest := list; len(rest) > 0; {
+			n := firstRun(rest, together)
+			if !yield(rest[:n]) {
+				return
 			}
+			rest = rest[n:]
 		}
 	}
 }
@@ -223,6 +239,18 @@ func (l *links) payments() int { return len(l.starts) - 1 }
 func (l *links) packed(row uint32) []byte {
 	at := l.places[row]
 	return l.blocks[at.block].Packed[at.offset:]
+}
+
+// warm has the processor fetch the rows of several payments at once. Lines lie all over memory.
+// The sum means nothing, but keeps the reads from being optimised away.
+func (l *links) warm(from, to int) (sum byte) {
+	for _, row := range l.members[l.starts[from]:l.starts[to]] {
+		if l.flags[row]&isLine != 0 {
+			packed := l.packed(row)
+			sum += packed[0] + packed[min(64, len(packed)-1)] + packed[min(128, len(packed)-1)]
+		}
+	}
+	return sum
 }
 
 // look unpacks one row. What it returns lasts until the next call.

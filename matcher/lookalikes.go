@@ -71,7 +71,8 @@ func (j *judge) mentionPurchases(ms *mentions, p uint32) {
 // alikeAmong lists the payments that share a customer, a day and probably an amount with another.
 func (c *conclusion) alikeAmong(sameDay *groups) (payments []uint32) {
 	for group := range sameDay.all {
-		for sameAmount := range byAccount(group) {
+		sortByAccount(group)
+		for sameAmount := range runs(group, sameAccount) {
 			for _, m := range sameAmount {
 				if len(sameAmount) > 1 {
 					payments = append(payments, m.row)

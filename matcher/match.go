@@ -5,6 +5,7 @@ package matcher
 
 import (
 	"cmp"
+	"runtime"
 
 	"github.com/paidonce/paidonce/internal/record"
 	"github.com/paidonce/paidonce/internal/result"
@@ -61,14 +62,16 @@ type paymentWait struct {
 }
 
 // stride is how many payments make one job.
-const stride = 1024
+const stride = 128
 
 // eachPayment visits the payments in parallel. start runs once in each worker.
 func (l *links) eachPayment(start func(worker int) func(payment uint32)) {
 	inParallel((l.payments()+stride-1)/stride, func(worker int) func(int) {
 		visit := start(worker)
 		return func(job int) {
-			for p := job * stride; p < min((job+1)*stride, l.payments()); p++ {
+			from, to := job*stride, min((job+1)*stride, l.payments())
+			runtime.KeepAlive(l.warm(from, to))
+			for p := from; p < to; p++ {
 				visit(uint32(p))
 			}
 		}

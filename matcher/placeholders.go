@@ -29,19 +29,30 @@ type Placeholder struct {
 // isPlaceholderWord knows the usual words for "none". They link nothing however rare they are,
 // since two orders marked N/A are not one order.
 func isPlaceholderWord(ref string) bool {
-	if ref == "" || len(ref) > len("00000000-0000-0000-0000-000000000000") {
+	if ref == "" {
 		return false
 	}
-	for i := len(ref) - 1; i >= 0; i-- {
-		if ref[i] >= '1' && ref[i] <= '9' {
-			return false
+	if ref[0] <= '0' || ref[0] == '_' || ref[0] == '?' {
+		if strings.Trim(ref, "0-_.?") == "" {
+			return true
 		}
 	}
-	if strings.Trim(ref, "0-_.?") == "" {
-		return true
+	for _, word := range placeholdersByInitial[ref[0]|('a'-'A')] {
+		if len(word) == len(ref) && strings.EqualFold(word, ref) {
+			return true
+		}
 	}
-	return slices.ContainsFunc(placeholderWords, func(word string) bool { return strings.EqualFold(word, ref) })
+	return false
 }
+
+// placeholdersByInitial spares nearly every real id a comparison.
+var placeholdersByInitial = func() (table [256][]string) {
+	for _, word := range placeholderWords {
+		initial := word[0] | ('a' - 'A')
+		table[initial] = append(table[initial], word)
+	}
+	return table
+}()
 
 var placeholderWords = []string{
 	"n/a", "#n/a", "na", "nan", "none", "null", "(null)", `\N`, "nil", "undefined", "unknown", "missing", "pending", "tbd",
