@@ -23,7 +23,7 @@ func investigate(t *testing.T, s *scenario, r *result.Result, claims []string) {
 	t.Helper()
 	var got, want []string
 	for _, due := range r.RefundList() {
-		got = append(got, fmt.Sprint("refund ", due.Charge, " ", due.Amount, " ", due.Finding.Certainty))
+		got = append(got, fmt.Sprint("refund ", due.Charge, " ", due.Amount, " ", due.Certainty()))
 	}
 	for _, k := range r.AtRisk {
 		got = append(got, fmt.Sprint("risk ", k.Rule, " ", k.Cause, " ", k.Amount))
@@ -89,6 +89,11 @@ says Refund ch_A (30.00 USD). That is net of 20.00 USD under way.
 -- the twin is being refunded`+twins+`attempt r1 i1 refund succeeded 50 ref=re1 parent=ch_B at=478h
 want duplicate_charge unrecorded_call 50
 says Do not refund ch_A as well.
+-- most of the twin has gone back`+twins+`line refund re1 48 parent=ch_B
+attempt r1 i1 refund succeeded 48 ref=re1
+want duplicate_charge unrecorded_call 50
+says 48.00 USD of its twin ch_B has been returned. Check first
+=> refund ch_A 50.00 USD suspected
 -- a refund that failed`+twins+`attempt r1 i1 refund failed 50 parent=ch_A at=478h
 want duplicate_charge unrecorded_call 50
 => refund ch_A 50.00 USD confirmed

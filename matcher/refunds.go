@@ -53,7 +53,8 @@ func (j *judge) planRefunds() {
 		if f := &j.faults[i]; f.charge != nil && !f.cleared {
 			f.refund, planned = refundOf(f.charge), append(planned, f)
 			if twin := f.charge.repeats; twin != nil && twin.lastReturn != nil {
-				f.refund.Note = sentence("%s of its twin %s has been returned. Check that this was for something else.", twin.returned.In(twin.amount.Currency).String(), twin.id)
+				f.refund.TwinReturned = true
+				f.refund.Note = sentence("%s of its twin %s has been returned. Check first that this was for something else.", twin.returned.In(twin.amount.Currency).String(), twin.id)
 			}
 			netOff(f.refund, j.twins[keyOf(f.charge.Line)].underWay.In(f.amount.Currency))
 		}

@@ -31,9 +31,10 @@ func Observations(w io.Writer, observations []doctor.Observation) error {
 	problems, untested := 0, 0
 	for _, o := range observations {
 		outcome := string(o.Outcome)
-		if o.Outcome == doctor.Untested {
+		switch o.Outcome {
+		case doctor.Untested:
 			untested++
-		} else if o.Outcome == doctor.Problem {
+		case doctor.Problem:
 			outcome, problems = strings.ToUpper(outcome), problems+1
 			if o.Remedy != "" && !slices.Contains(remedies, o.Remedy) {
 				remedies = append(remedies, o.Remedy)

@@ -136,7 +136,7 @@ func refundTotals(list []result.RefundDue) string {
 		var sums money.Sums
 		n := 0
 		for _, due := range list {
-			if due.Finding.Certainty == certainty {
+			if due.Certainty() == certainty {
 				sums, n = sums.Add(due.Amount), n+1
 			}
 		}

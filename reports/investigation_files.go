@@ -106,7 +106,7 @@ func refundsJSON(r *result.Result) []jsonRefund {
 	return each(r.RefundList(), func(due result.RefundDue) jsonRefund {
 		f, currency := due.Finding, due.Amount.Currency
 		return jsonRefund{
-			Certainty: f.Certainty, Account: due.Account, Charge: due.Charge, Parent: due.Parent, jsonMoney: moneyJSON(due.Amount), Key: due.Key(),
+			Certainty: due.Certainty(), Account: due.Account, Charge: due.Charge, Parent: due.Parent, jsonMoney: moneyJSON(due.Amount), Key: due.Key(),
 			Charged: decimal(due.Charged.In(currency)), Returned: decimal(due.Returned.In(currency)), UnderWay: decimal(due.UnderWay.In(currency)),
 			Order: f.Order, Customer: f.Customer, Finding: f.ID, Cause: f.Cause,
 			KnownThrough: instant(refundsKnownThrough(r, due.Account)), KeyProtects: hours(due.KeyRetention), Note: refundNote(r, due),

@@ -112,7 +112,7 @@ func refundsSheet(r *result.Result, list []result.RefundDue) sheet.Sheet {
 		).Under(heading)
 	}
 	sure := len(list)
-	if i := slices.IndexFunc(list, func(d due) bool { return d.Finding.Certainty == result.Suspected }); i >= 0 {
+	if i := slices.IndexFunc(list, func(d due) bool { return d.Certainty() == result.Suspected }); i >= 0 {
 		sure = i
 	}
 	const printed = 11

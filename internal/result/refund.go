@@ -23,6 +23,8 @@ type Refund struct {
 	Charged, Returned, UnderWay money.Amount
 	// KeyRetention is how long the provider remembers an idempotency key.
 	KeyRetention time.Duration
+	// TwinReturned says that part of the charge to keep has gone back, which may have been meant for this one.
+	TwinReturned bool
 	Note         string
 }
 
@@ -43,6 +45,9 @@ func (r *Refund) Action(certainty Certainty) string {
 	}
 	if !r.UnderWay.IsZero() {
 		action += fmt.Sprintf(" That is net of %s under way.", r.UnderWay.In(r.Amount.Currency))
+	}
+	if r.TwinReturned {
+		action += " " + r.Note
 	}
 	return action
 }
@@ -82,6 +87,14 @@ type RefundDue struct {
 	Finding *Finding
 }
 
+// Certainty is that of the amount, which can be less sure than the duplicate is.
+func (d RefundDue) Certainty() Certainty {
+	if d.TwinReturned {
+		return Suspected
+	}
+	return d.Finding.Certainty
+}
+
 // RefundList returns the charges that are still to be refunded, each once: confirmed ones first, then by time.
 func (r *Result) RefundList() (list []RefundDue) {
 	for _, f := range r.Findings {
@@ -92,7 +105,7 @@ func (r *Result) RefundList() (list []RefundDue) {
 		}
 	}
 	slices.SortFunc(list, func(a, b RefundDue) int {
-		return cmp.Or(cmp.Compare(a.Finding.Certainty, b.Finding.Certainty), cmp.Compare(a.Finding.At, b.Finding.At), cmp.Compare(a.Charge, b.Charge))
+		return cmp.Or(cmp.Compare(a.Certainty(), b.Certainty()), cmp.Compare(a.Finding.At, b.Finding.At), cmp.Compare(a.Charge, b.Charge))
 	})
 	seen := map[[2]string]bool{}
 	return slices.DeleteFunc(list, func(due RefundDue) bool {
