@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/paidonce/paidonce/internal/parallel"
 	"github.com/paidonce/paidonce/internal/record"
 	"github.com/zeebo/xxh3"
 )
@@ -111,8 +112,8 @@ func (c *clues) gatherLine(r *record.Line) {
 func Clues(in *Input, memory *Memory, blocks []record.Block) []record.Clue {
 	h := newHorizon(in)
 	h.recall(memory)
-	found := make([]clues, workers())
-	inParallel(len(blocks), func(worker int) func(int) {
+	found := make([]clues, parallel.Workers())
+	parallel.Do(len(blocks), func(worker int) func(int) {
 		c := &found[worker]
 		c.horizon = h
 		return func(block int) {

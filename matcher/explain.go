@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/paidonce/paidonce/internal/parallel"
 	"github.com/paidonce/paidonce/internal/record"
 	"github.com/paidonce/paidonce/internal/result"
 )
@@ -110,7 +111,7 @@ func (n *narrator) seek(id string, named []*result.Finding) []sighting {
 			}
 		}
 	}
-	found := make([][]sighting, workers())
+	found := make([][]sighting, parallel.Workers())
 	n.eachPayment(func(worker int) func(uint32) {
 		j := &judge{horizon: n.horizon}
 		return func(p uint32) {
@@ -217,7 +218,7 @@ func (n *narrator) nearMatches(orphan *record.Line) []result.Evidence {
 		return r.Account == orphan.Account && r.Amount == orphan.Amount && r.At.Sub(orphan.At).Abs() <= oneDay &&
 			(r.Operation.Kind() == orphan.Kind || r.Operation == record.OpAuthorize && orphan.Kind == record.Charge)
 	}
-	found := make([][]result.Evidence, workers())
+	found := make([][]result.Evidence, parallel.Workers())
 	n.eachPayment(func(worker int) func(uint32) {
 		j := &judge{horizon: n.horizon}
 		return func(p uint32) {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/paidonce/paidonce/internal/money"
+	"github.com/paidonce/paidonce/internal/parallel"
 	"github.com/paidonce/paidonce/internal/record"
 	"github.com/paidonce/paidonce/internal/result"
 	"github.com/paidonce/paidonce/internal/settings"
@@ -188,7 +189,7 @@ func Overcharges(in *Input) ([]result.Overcharge, error) {
 	if err != nil {
 		return nil, err
 	}
-	found := make([][]result.Overcharge, workers())
+	found := make([][]result.Overcharge, parallel.Workers())
 	l.eachPayment(func(worker int) func(uint32) {
 		j := &judge{horizon: l.horizon}
 		return func(p uint32) {

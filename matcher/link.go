@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/paidonce/paidonce/internal/parallel"
 	"github.com/paidonce/paidonce/internal/record"
 )
 
@@ -49,8 +50,8 @@ func link(h *horizon, blocks []record.Block) (*links, error) {
 		return nil, errors.New("more than 2 billion rows cannot be matched in one pass")
 	}
 	l := &links{horizon: h, blocks: blocks, places: make([]place, rows), flags: make([]rowFlags, rows), parent: make([]uint32, rows)}
-	scanners, seen := make([]scanner, workers()), make([]*mentions, workers())
-	inParallel(len(blocks), func(worker int) func(int) {
+	scanners, seen := make([]scanner, parallel.Workers()), make([]*mentions, parallel.Workers())
+	parallel.Do(len(blocks), func(worker int) func(int) {
 		s := &scanners[worker]
 		s.links, seen[worker] = l, &s.mentions
 		return func(block int) { s.scan(block, firstRow[block]) }

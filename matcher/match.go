@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"runtime"
 
+	"github.com/paidonce/paidonce/internal/parallel"
 	"github.com/paidonce/paidonce/internal/record"
 	"github.com/paidonce/paidonce/internal/result"
 	"github.com/paidonce/paidonce/internal/settings"
@@ -66,7 +67,7 @@ const stride = 128
 
 // eachPayment visits the payments in parallel. start runs once in each worker.
 func (l *links) eachPayment(start func(worker int) func(payment uint32)) {
-	inParallel((l.payments()+stride-1)/stride, func(worker int) func(int) {
+	parallel.Do((l.payments()+stride-1)/stride, func(worker int) func(int) {
 		visit := start(worker)
 		return func(job int) {
 			from, to := job*stride, min((job+1)*stride, l.payments())
@@ -79,7 +80,7 @@ func (l *links) eachPayment(start func(worker int) func(payment uint32)) {
 }
 
 func survey(l *links) []surveyor {
-	surveyors := make([]surveyor, workers())
+	surveyors := make([]surveyor, parallel.Workers())
 	l.eachPayment(func(worker int) func(uint32) {
 		s := &surveyors[worker]
 		s.horizon = l.horizon

@@ -3,11 +3,9 @@ package matcher
 import (
 	"math/bits"
 	"math/rand/v2"
-	"runtime"
 	"slices"
-	"sync"
-	"sync/atomic"
 
+	"github.com/paidonce/paidonce/internal/parallel"
 	"github.com/zeebo/xxh3"
 )
 
@@ -69,7 +67,7 @@ type groups [partitions][][]mention
 // groupMentions takes over the memory of its inputs.
 func groupMentions(all []*mentions) *groups {
 	var g groups
-	inParallel(partitions, func(int) func(int) {
+	parallel.Do(partitions, func(int) func(int) {
 		var s groupScratch
 		return func(p int) {
 			var pages [][]mention
@@ -160,7 +158,7 @@ func (g *groups) all(yield func([]mention) bool) {
 // not nil, sees each page first.
 func (g *groups) sift(prepare func(page []mention), test func(group []mention) bool) [][]mention {
 	var passed [partitions][][]mention
-	inParallel(partitions, func(int) func(int) {
+	parallel.Do(partitions, func(int) func(int) {
 		return func(p int) {
 			for _, page := range g[p] {
 				if prepare != nil {
@@ -180,32 +178,4 @@ func (g *groups) sift(prepare func(page []mention), test func(group []mention) b
 		}
 	})
 	return slices.Concat(passed[:]...)
-}
-
-// workers is how many goroutines inParallel starts.
-func workers() int { return runtime.GOMAXPROCS(0) }
-
-// inParallel does jobs 0 to n-1. start runs once in each worker, and returns what does one job there.
-func inParallel(n int, start func(worker int) func(job int)) {
-	var next atomic.Int64
-	var wg sync.WaitGroup
-	var crash atomic.Pointer[any]
-	for worker := range workers() {
-		wg.Go(func() {
-			// A panic moves to the caller, where a scheduler can survive it.
-			defer func() {
-				if cause := recover(); cause != nil {
-					crash.Store(&cause)
-				}
-			}()
-			do := start(worker)
-			for job := next.Add(1) - 1; job < int64(n); job = next.Add(1) - 1 {
-				do(int(job))
-			}
-		})
-	}
-	wg.Wait()
-	if cause := crash.Load(); cause != nil {
-		panic(*cause)
-	}
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/paidonce/paidonce/internal/parallel"
 	"github.com/paidonce/paidonce/internal/record"
 	"github.com/paidonce/paidonce/internal/result"
 )
@@ -112,7 +113,7 @@ func forget(in *Input, history *History) (Totals, error) {
 	if err != nil {
 		return Totals{}, err
 	}
-	tallies := make([]tally, workers())
+	tallies := make([]tally, parallel.Workers())
 	l.eachPayment(func(worker int) func(uint32) {
 		j := &judge{horizon: h}
 		return func(p uint32) {

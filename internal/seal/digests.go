@@ -7,11 +7,10 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"hash"
-	"runtime"
 	"slices"
 	"strconv"
-	"sync"
 
+	"github.com/paidonce/paidonce/internal/parallel"
 	"github.com/paidonce/paidonce/internal/record"
 	"github.com/paidonce/paidonce/internal/result"
 )
@@ -76,13 +75,15 @@ func OfRecords(blocks []record.Block) Digest {
 // Add keeps 16 bytes for each record.
 func (f *Fingerprints) Add(blocks []record.Block) {
 	if f.lists == nil {
-		f.lists = make([][1 << prefixBits][]fingerprint, runtime.GOMAXPROCS(0))
+		f.lists = make([][1 << prefixBits][]fingerprint, parallel.Workers())
 	}
-	inParallel(len(f.lists), len(blocks), func(worker, block int) {
-		for packed := range blocks[block].Each {
-			sum := sha256.Sum256(packed)
-			list := &f.lists[worker][binary.BigEndian.Uint16(sum[:])>>(16-prefixBits)]
-			*list = append(*list, fingerprint{binary.BigEndian.Uint64(sum[:]), binary.BigEndian.Uint64(sum[8:])})
+	parallel.Do(len(blocks), func(worker int) func(int) {
+		return func(block int) {
+			for packed := range blocks[block].Each {
+				sum := sha256.Sum256(packed)
+				list := &f.lists[worker][binary.BigEndian.Uint16(sum[:])>>(16-prefixBits)]
+				*list = append(*list, fingerprint{binary.BigEndian.Uint64(sum[:]), binary.BigEndian.Uint64(sum[8:])})
+			}
 		}
 	})
 }
@@ -91,16 +92,18 @@ func (f *Fingerprints) Add(blocks []record.Block) {
 func (f *Fingerprints) Digest() Digest {
 	f.Add(nil)
 	all := &f.lists[0]
-	inParallel(len(f.lists), len(all), func(_, prefix int) {
-		for other := 1; other < len(f.lists); other++ {
-			all[prefix], f.lists[other][prefix] = append(all[prefix], f.lists[other][prefix]...), nil
-		}
-		slices.SortFunc(all[prefix], func(a, b fingerprint) int {
-			if a.high != b.high {
-				return cmp.Compare(a.high, b.high)
+	parallel.Do(len(all), func(int) func(int) {
+		return func(prefix int) {
+			for other := 1; other < len(f.lists); other++ {
+				all[prefix], f.lists[other][prefix] = append(all[prefix], f.lists[other][prefix]...), nil
 			}
-			return cmp.Compare(a.low, b.low)
-		})
+			slices.SortFunc(all[prefix], func(a, b fingerprint) int {
+				if a.high != b.high {
+					return cmp.Compare(a.high, b.high)
+				}
+				return cmp.Compare(a.low, b.low)
+			})
+		}
 	})
 	s := NewStream()
 	for _, list := range all {
@@ -109,18 +112,6 @@ func (f *Fingerprints) Digest() Digest {
 		}
 	}
 	return s.Digest()
-}
-
-func inParallel(workers, jobs int, do func(worker, job int)) {
-	var group sync.WaitGroup
-	for worker := range workers {
-		group.Go(func() {
-			for job := worker; job < jobs; job += workers {
-				do(worker, job)
-			}
-		})
-	}
-	group.Wait()
 }
 
 // EventColumns are those of a case's event that a seal covers, in order.
