@@ -26,7 +26,10 @@ var usualBankColumns = map[string][]string{
 	"balance":   {"balance", "running balance"},
 	"account":   {"account number"},
 	"reference": {"bank reference", "transaction id"},
-	"text":      {"description", "reference", "details", "narrative", "memo", "remittance information", "end to end id", "counterparty", "payer", "name"},
+	"text": {
+		"description", "transaction description", "text", "reference", "payment reference", "purpose", "details", "narrative", "memo",
+		"remittance information", "end to end id", "counterparty", "payer", "name",
+	},
 }
 
 var (

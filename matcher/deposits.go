@@ -49,6 +49,7 @@ func (c *conclusion) tieDeposits(transfers []*transfer) {
 	}
 	for _, b := range k.banks {
 		c.reportCoverage(b)
+		k.noteLackOfText(b)
 		for _, s := range b.series {
 			c.bank.Balances = append(c.bank.Balances, c.closingBalances(s)...)
 		}
@@ -59,6 +60,14 @@ func (c *conclusion) tieDeposits(transfers []*transfer) {
 		} else if !slices.ContainsFunc(k.deposits, func(d *deposit) bool { return d.account == a }) {
 			c.leaveUntied(bankCheck, a, "its files hold no deposits; they may be in another of the provider's reports")
 		}
+	}
+}
+
+// noteLackOfText says so if amounts alone tie a bank's credits, as when a table's text is in a column of an unknown name.
+func (k *banking) noteLackOfText(b *bank) {
+	ours := func(t *transfer) bool { return t.bank == b }
+	if slices.ContainsFunc(k.credits, ours) && !slices.ContainsFunc(k.credits, func(t *transfer) bool { return ours(t) && t.MerchantRefs != [2]string{} }) {
+		k.leaveUntied("Deposits by reference (deposit_mismatch, duplicate_deposit)", nil, "no credit of "+b.Name+" has a text; for a table, name it under columns.text")
 	}
 }
 

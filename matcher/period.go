@@ -129,6 +129,7 @@ func (c *Closer) Part(blocks []record.Block, emit func(*period.Row)) (*period.Ta
 		w.open(l, p)
 		w.nameFindings()
 		w.roll()
+		w.noteBatches()
 		w.list()
 		items := w.bridge()
 		if w.tally.Items = append(w.tally.Items, items...); len(items) == 0 {

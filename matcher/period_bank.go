@@ -3,6 +3,7 @@ package matcher
 import (
 	"slices"
 
+	"github.com/paidonce/paidonce/internal/period"
 	"github.com/paidonce/paidonce/internal/record"
 	"github.com/paidonce/paidonce/internal/result"
 )
@@ -38,5 +39,14 @@ func (c *Closer) TieDeposits(blocks []record.Block) ([]result.Deposit, error) {
 	if k.tieDeposits(transfers); k.bank == nil {
 		return nil, nil
 	}
-	return slices.DeleteFunc(k.bank.Deposits, func(d result.Deposit) bool { return d.At < c.basis.Span.From || d.At > c.basis.End() }), nil
+	return slices.DeleteFunc(k.bank.Deposits, func(d result.Deposit) bool { return !c.concerns(&d) }), nil
+}
+
+// concerns reports whether a deposit was sent in the period, or is an earlier one that was credited
+// in it or that the closed period before left on its way.
+func (c *Closer) concerns(d *result.Deposit) bool {
+	b := c.basis
+	within := func(at record.Time) bool { return at >= b.Span.From && at <= b.End() }
+	return within(d.At) || d.At < b.Span.From && (slices.ContainsFunc(d.Credits, func(credit result.Credit) bool { return within(credit.At) }) ||
+		b.Previous != nil && slices.Contains(b.Previous.Awaited, period.NameOf(d)))
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/paidonce/paidonce/internal/period"
 	"github.com/paidonce/paidonce/internal/record"
 	"github.com/paidonce/paidonce/internal/result"
-	"github.com/paidonce/paidonce/internal/settings"
 )
 
 // share is money in one account's balance.
@@ -84,39 +83,6 @@ func (w *closing) gatherLines() {
 	})
 }
 
-// summaryAccount returns the account that posts in summary and that a journal is for, if there is one.
-// A batch's journal may go straight to the bank, and is then taken to be for the first such account.
-func (w *closing) summaryAccount(n *journal) *account {
-	if n.account != nil && n.account.Summary != "" && (n.summary || n.outcome == result.AccountLevel) {
-		return n.account
-	}
-	if i := slices.IndexFunc(w.accounts, func(a *account) bool { return a.Summary == settings.PerBatch }); n.summary && i >= 0 {
-		return w.accounts[i]
-	}
-	return nil
-}
-
-// gatherSummary splits a summary journal, which may hold sales, fees and a deposit at once.
-func (w *closing) gatherSummary(n *journal, of *account) {
-	for i := range n.legs {
-		leg := &n.legs[i]
-		role, named := w.chart[leg.LedgerAccount]
-		a := cmp.Or(role.clearing, of)
-		if !named || !w.inBalance(a, leg) {
-			continue
-		}
-		totals := &w.figuresOf(a, leg.Amount.Currency).InLedger
-		switch totals.Add(period.Summarised, leg.Amount.Amount); {
-		case role.fee:
-			totals.Add(period.UnpostedFees, leg.Amount.Amount.Neg())
-		case slices.Contains(w.settings.Ledger.Bank, leg.LedgerAccount):
-			totals.Add(period.UnpostedDeposits, leg.Amount.Amount.Neg())
-		case role.accountLevel:
-			totals.Add(period.UnpostedOther, leg.Amount.Amount.Neg())
-		}
-	}
-}
-
 // reasonOf returns the total that a journal belongs in, or nothing for one of the payment itself.
 func (w *closing) reasonOf(n *journal) (reason period.Reason, clears bool) {
 	for i := range n.legs {
@@ -130,7 +96,7 @@ func (w *closing) reasonOf(n *journal) (reason period.Reason, clears bool) {
 	}
 	if reason == "" && n.effect.IsZero() {
 		reason = period.UnpostedOther
-	} else if reason == "" && (n.summary || n.account != nil && n.account.Summary != "") {
+	} else if reason == "" && n.account != nil && n.account.Summary != "" {
 		reason = period.Summarised
 	}
 	return reason, clears
@@ -151,8 +117,8 @@ func (w *closing) eachLeg(n *journal, visit func(leg *record.Entry, a *account, 
 func (w *closing) gatherJournals() {
 	for i := range w.journals {
 		n := &w.journals[i]
-		if a := w.summaryAccount(n); a != nil {
-			w.gatherSummary(n, a)
+		if n.summary || n.account != nil && n.account.Summary != "" && n.outcome == result.AccountLevel {
+			w.gatherSummary(n)
 			continue
 		}
 		reason, clears := w.reasonOf(n)

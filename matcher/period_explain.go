@@ -120,7 +120,7 @@ func (w *closing) faultOf(it *item, wanted func(*fault) bool) (period.Reason, st
 
 // partsAttemptFromLine reports whether a fault says that a succeeded attempt's money did not settle as it was sent.
 func partsAttemptFromLine(f *fault) bool {
-	return f.rule == result.DuplicateClaim || f.cause == result.Reversed || f.cause == result.NotSettled ||
+	return f.rule == result.DuplicateClaim || f.rule == result.MissingCapture || f.cause == result.Reversed || f.cause == result.NotSettled ||
 		f.rule == result.AmountMismatch && f.cause != result.OverIntent && f.cause != result.UnderIntent
 }
 

@@ -46,7 +46,10 @@ func (p *periodBook) runsSheet() sheet.Sheet {
 	table := sheet.NewTable(p.Days,
 		textColumn("Day", func(d period.Day) string { return d.Date }),
 		textColumn("Outcome", func(d period.Day) string {
-			if d.Run == nil {
+			switch {
+			case d.Unscheduled:
+				return "not scheduled"
+			case d.Run == nil:
 				return "NO RUN"
 			}
 			return cmp.Or(string(d.Run.Verdict), d.Run.Status)
@@ -66,7 +69,7 @@ func (p *periodBook) runsSheet() sheet.Sheet {
 		}).Wrapped(50),
 	)
 	table.RowLook = func(i int) sheet.Look {
-		if run := p.Days[i].Run; run == nil || run.Verdict == "" {
+		if day := p.Days[i]; !day.Unscheduled && (day.Run == nil || day.Run.Verdict == "") {
 			return sheet.Look{Ink: sheet.Red, Fill: sheet.PaleRed}
 		}
 		return sheet.Look{}

@@ -200,6 +200,15 @@ func TestForgeriesAreNamed(t *testing.T) {
 		{"the verdict and the seal", "check run", resealed(seal.Result, "canonical.json", `"Verdict":"findings"`, `"Verdict":"clean"`), `Verdict was reported as "clean"`},
 		{"a balance and the seal", "period", resealed(seal.Result, "canonical.json", `"closing":"`, `"closing":"1`), "closing was reported as"},
 		{"a setting and the seal", "check", resealed(seal.Settings, "settings.json", `"Grace": "24h`, `"Grace": "900h`), "the records do not show it"},
+		{"a period's setting and the seal", "period", resealed(seal.Settings, "settings.json", `"Grace": "24h`, `"Grace": "1h`), "settings.json does not have the digest that the report gives"},
+		{"a period's decisions and the seal", "period", func(t *testing.T, z zipped) {
+			var event seal.Event
+			for i := range event {
+				event[i] = "1"
+			}
+			z["decisions.csv"] += strings.Join(event[:], ",") + "\n"
+			z.change(t, "seal.txt", `\ndecisions: \w+`, "\ndecisions: "+string(seal.OfEvents([]seal.Event{event})))
+		}, "decisions.csv does not have the digest that the report gives"},
 	} {
 		for name := range strings.FieldsSeq(c.bundles) {
 			t.Run(name+"/"+c.name, func(t *testing.T) {

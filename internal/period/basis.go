@@ -9,6 +9,7 @@ import (
 	"github.com/paidonce/paidonce/internal/money"
 	"github.com/paidonce/paidonce/internal/record"
 	"github.com/paidonce/paidonce/internal/result"
+	"github.com/paidonce/paidonce/internal/seal"
 	"github.com/paidonce/paidonce/internal/settings"
 )
 
@@ -24,6 +25,9 @@ type Basis struct {
 	Previous *Previous `json:"previous,omitempty"`
 	// Overlaps says that the span shares days with a closed period, and is not that period.
 	Overlaps bool `json:"overlaps,omitempty"`
+	// Schedule is that of the runs, and Unscheduled lists the days of the span on which it does not fire.
+	Schedule    string   `json:"schedule,omitempty"`
+	Unscheduled []string `json:"unscheduled,omitempty"`
 	// Placeholders are the references that link nothing, as column and value.
 	Placeholders [][2]string `json:"placeholders,omitempty"`
 	// Sources and Runs are all up to the cut-off, in order of id.
@@ -40,6 +44,9 @@ type Cutoff struct {
 	Event int64 `json:"event"`
 	// Head is that of the hash chain after the last run or decision. Signing does not move it.
 	Head string `json:"head"`
+	// SettingsDigest and DecisionsDigest are those of the papers that go into the bundle, so that the report's digest covers them.
+	SettingsDigest  seal.Digest `json:"settings_digest"`
+	DecisionsDigest seal.Digest `json:"decisions_digest"`
 }
 
 // Knowledge is what decides which records count, and in which balance.
@@ -56,7 +63,18 @@ type Previous struct {
 	Knowledge
 	Digest   string    `json:"digest"`
 	Closings []Closing `json:"closings"`
+	// Awaited are the deposits that were still on their way to the bank.
+	Awaited []DepositName `json:"awaited,omitempty"`
 }
+
+// DepositName tells one deposit from the rest.
+type DepositName struct {
+	Account string `json:"account"`
+	ID      string `json:"id"`
+}
+
+// NameOf returns a deposit's name.
+func NameOf(d *result.Deposit) DepositName { return DepositName{d.Account, d.ID} }
 
 // Closing is one pair of a closed period's closing balances.
 type Closing struct {

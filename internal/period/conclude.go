@@ -216,5 +216,10 @@ func (r *Report) HandOver(b *Basis) *Previous {
 		}
 		p.Closings = append(p.Closings, c)
 	}
+	for i := range r.Deposits {
+		if d := &r.Deposits[i]; d.Arrival == result.OnItsWay {
+			p.Awaited = append(p.Awaited, NameOf(d))
+		}
+	}
 	return p
 }

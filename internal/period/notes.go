@@ -34,7 +34,7 @@ func (r *Report) annotate(b *Basis) {
 			r.Notes = append(r.Notes, fmt.Sprintf("The files of %s reach only to %s, so later lines may be missing.", a.Name, minute(a.Reach)))
 		}
 		if a.Files > 0 && a.Format == string(settings.Stripe) && !r.hasDeposits(name) {
-			r.Notes = append(r.Notes, "The files of "+a.Name+" show no deposits. Stripe's activity report leaves them out, "+
+			r.Notes = append(r.Notes, "The files of "+a.Name+" show no deposits in this period. Stripe's activity report leaves them out, "+
 				"so without its payouts report the closing balance is too high by all that was paid to the bank. The bridge shows that as unposted deposits.")
 		}
 	}
@@ -45,6 +45,14 @@ func (r *Report) annotate(b *Basis) {
 		return !b.Provider.GoLiveGiven && b.Provider.Tie != NoBalance || b.Ledger != nil && !b.Ledger.GoLiveGiven
 	})
 	r.noteBalances("There is no bridge for %s, for want of a clearing account or of ledger entries.", func(b *Balance) bool { return b.Ledger == nil })
+	r.noteBalances("Summary journals are not itemised for %s. Their one line in the bridge "+
+		"includes any that are missing or wrong, which are among the cases.", func(b *Balance) bool {
+		line := b.Line(Summarised)
+		return line != nil && !line.Amount.IsZero()
+	})
+	if slices.ContainsFunc(r.Days, func(d Day) bool { return d.Unscheduled }) {
+		r.Notes = append(r.Notes, fmt.Sprintf("A run is expected only on the days of the schedule, which is now %q.", b.Schedule))
+	}
 	if b.Overlaps {
 		r.Notes = append(r.Notes, "These days overlap a closed period. Late facts are shown on their own dates, so figures may differ from the closed ones.")
 	}

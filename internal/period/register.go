@@ -14,6 +14,8 @@ import (
 type Day struct {
 	Date string `json:"date"`
 	Run  *Run   `json:"run"`
+	// Unscheduled says that the day had no run, and that the schedule asked for none.
+	Unscheduled bool `json:"unscheduled,omitempty"`
 }
 
 // Change is a change of a setting, a query or the program, or the withdrawal of a source.
@@ -34,7 +36,7 @@ func (r *Report) register(b *Basis) {
 		if date := run.AsOf.In(r.Zone).Format(time.DateOnly); run.AsOf <= r.End {
 			byDay[date] = append(byDay[date], &run)
 		} else if run.ID == b.Cutoff.Run {
-			defer func() { r.Days = append(r.Days, Day{date, &run}) }()
+			defer func() { r.Days = append(r.Days, Day{Date: date, Run: &run}) }()
 		}
 	}
 	for _, account := range b.Accounts {
@@ -48,19 +50,19 @@ func (r *Report) register(b *Basis) {
 			return
 		}
 		if len(byDay[date]) == 0 {
-			r.Days = append(r.Days, Day{Date: date})
+			r.Days = append(r.Days, Day{Date: date, Unscheduled: slices.Contains(b.Unscheduled, date)})
 		}
 		for _, run := range byDay[date] {
-			r.Days = append(r.Days, Day{date, run})
+			r.Days = append(r.Days, Day{Date: date, Run: run})
 		}
 	}
 }
 
-// DaysWithoutRun lists the days of the period on which no run finished.
+// DaysWithoutRun lists the days of the period on which no run finished, though one was due or was tried.
 func (r *Report) DaysWithoutRun() (dates []string) {
 	finished := map[string]bool{}
 	for _, day := range r.Days {
-		finished[day.Date] = finished[day.Date] || day.Run != nil && day.Run.Verdict != ""
+		finished[day.Date] = finished[day.Date] || day.Unscheduled || day.Run != nil && day.Run.Verdict != ""
 	}
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(finished)), func(date string) bool { return finished[date] })
 }

@@ -40,7 +40,8 @@ type Report struct {
 	FoundLater int      `json:"cases_found_later"`
 	Days       []Day    `json:"run_register"`
 	Changes    []Change `json:"setting_changes"`
-	// Deposits are the period's, of the accounts that pay into a configured bank. Unbanked names the others, of so many Accounts.
+	// Deposits are the period's and those carried into it, of the accounts that pay into a configured bank.
+	// Unbanked names the others, of so many Accounts.
 	Deposits []result.Deposit `json:"deposits"`
 	Unbanked []string         `json:"bank_not_checked"`
 	Accounts int              `json:"accounts"`

@@ -1,6 +1,8 @@
 package period
 
 import (
+	"maps"
+
 	"github.com/paidonce/paidonce/internal/money"
 	"github.com/paidonce/paidonce/internal/record"
 	"github.com/paidonce/paidonce/internal/result"
@@ -15,6 +17,20 @@ type Tally struct {
 	// Transfers are the records of deposits and of the banks' lines. Deposits is what came of tying them all.
 	Transfers []record.Block
 	Deposits  []result.Deposit
+	// Batches are those of the accounts that post one journal for each, and BatchLegs may be for any of them.
+	Batches   map[Batch]bool
+	BatchLegs []BatchLeg
+}
+
+// Batch is one account's batch.
+type Batch struct{ Account, Name string }
+
+// BatchLeg is a leg of a summary journal that touches no clearing account, so that only its batch says whose it is.
+type BatchLeg struct {
+	Batch  string
+	At     record.Time
+	Reason Reason
+	Amount money.Money
 }
 
 // Figures are one balance's part of a Tally.
@@ -71,7 +87,7 @@ func (a *Amounts[K]) merge(o Amounts[K]) {
 
 // NewTally returns an empty tally.
 func NewTally() *Tally {
-	return &Tally{Balances: map[Key]*Figures{}, Prior: map[PriorItem]result.Sum{}, Population: map[Class]*Total{}}
+	return &Tally{Balances: map[Key]*Figures{}, Prior: map[PriorItem]result.Sum{}, Population: map[Class]*Total{}, Batches: map[Batch]bool{}}
 }
 
 // Of returns one balance's figures.
@@ -104,6 +120,8 @@ func (t *Tally) Add(o *Tally) {
 		f.InLedger.merge(from.InLedger)
 	}
 	t.Items, t.Transfers = append(t.Items, o.Items...), append(t.Transfers, o.Transfers...)
+	t.BatchLegs = append(t.BatchLegs, o.BatchLegs...)
+	maps.Copy(t.Batches, o.Batches)
 	for item, sum := range o.Prior {
 		t.Prior[item] = t.Prior[item].Add(sum)
 	}

@@ -165,6 +165,12 @@ func (v *verifier) reperformPeriod(ctx context.Context) error {
 	if v.Differences = append(v.Differences, population...); v.seal.Text(seal.Report) != reported.Digest || v.seal.Text(seal.Period) != reported.Name {
 		v.damaged("%s names another report than %s holds.", sealName, canonicalName)
 	}
+	if !v.seal.States(seal.Settings, again.Cutoff.SettingsDigest) {
+		v.damaged("%s does not have the digest that the report gives: it was changed.", settingsName)
+	}
+	if !v.seal.States(seal.Decisions, again.Cutoff.DecisionsDigest) {
+		v.damaged("%s does not have the digest that the report gives: it was changed.", bundle.DecisionsName)
+	}
 	v.trustOrigins()
 	v.trust("The cases' histories and the run register, in %s. The runs' own bundles re-perform the cases.", workingsName)
 	if b.Previous != nil {

@@ -15,6 +15,7 @@ import (
 	"github.com/paidonce/paidonce/internal/store"
 	"github.com/paidonce/paidonce/matcher"
 	"github.com/paidonce/paidonce/reports"
+	"github.com/paidonce/paidonce/schedules"
 	"golang.org/x/sync/errgroup"
 )
 
@@ -73,14 +74,34 @@ func (p *Pipeline) openBasis(ctx context.Context, v *store.View, span record.Spa
 	switch {
 	case b.Cutoff.AsOf < span.From:
 		return nil, Refusal{fmt.Errorf("the history is only as of %s, which is before the period starts. Make a run first.", b.Cutoff.AsOf)}
+	case span.To < p.Settings.Since:
+		return nil, Refusal{fmt.Errorf("the period ends before since, which is %s. Check its year.", p.Settings.Since.In(p.Settings.Zone).Format(time.DateOnly))}
 	case last.Matching != p.Settings.Matching() || last.Rules != matcher.RulesVersion:
 		return nil, Refusal{errors.New("the settings or the rules have changed since the last run. Make a run first, so that the cases agree with them.")}
 	}
 	b.Version, b.Rules, b.Settings, b.Given = p.Version, matcher.RulesVersion, p.Settings.Judging(), p.Settings.Balances
+	b.Schedule, b.Unscheduled = p.Settings.Schedule.Cron, p.unscheduledDays(record.Span{From: max(span.From, p.Settings.Since), To: b.End()})
 	for _, placeholder := range last.Memory.Placeholders {
 		b.Placeholders = append(b.Placeholders, [2]string{placeholder.Column, placeholder.Value})
 	}
 	return b, nil
+}
+
+// unscheduledDays lists the dates within a span that have no tick of the schedule.
+func (p *Pipeline) unscheduledDays(span record.Span) (dates []string) {
+	zone := p.Settings.Zone
+	year, month, day := span.From.In(zone).Date()
+	for ; ; day++ {
+		// Noon is in its day even where the clocks jump over midnight.
+		date := time.Date(year, month, day, 12, 0, 0, 0, zone).Format(time.DateOnly)
+		start := time.Date(year, month, day, 0, 0, 0, 0, zone)
+		if record.TimeOf(start) > span.To {
+			return dates
+		}
+		if schedules.Next(p.Settings.Schedule, start.Add(-time.Second)).In(zone).Format(time.DateOnly) > date {
+			dates = append(dates, date)
+		}
+	}
 }
 
 // PeriodPayments yields the stored payments that a period is computed from, as ComputePeriod takes them.
@@ -145,6 +166,7 @@ func ComputePeriod(ctx context.Context, b *period.Basis, payments iter.Seq2[[]re
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
+	closer.PlaceBatchLegs(tally)
 	if tally.Deposits, err = closer.TieDeposits(tally.Transfers); err != nil {
 		return nil, err
 	}

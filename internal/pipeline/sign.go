@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/paidonce/paidonce/internal/period"
 	"github.com/paidonce/paidonce/internal/record"
@@ -59,6 +60,9 @@ func (p *Pipeline) SignPeriod(ctx context.Context, st *store.Store, span record.
 	err := st.Look(ctx, func(view *store.View) (err error) {
 		if now.Basis, now.Closed, err = p.PeriodBasis(ctx, view, span); err != nil {
 			return err
+		}
+		if now.Closed == nil && !slices.ContainsFunc(signing.Signatures, func(s store.Signature) bool { return s.Role == store.Preparer }) {
+			return fmt.Errorf("%s has no preparer yet, who must sign first. Nothing was recorded.", period.Name(span, p.Settings.Zone))
 		}
 		if now.Closed == nil && signing.Seen == "" {
 			return Refusal{fmt.Errorf("signing closes %s for good, so give --digest, as the report that you looked at shows it.", period.Name(span, p.Settings.Zone))}

@@ -73,7 +73,7 @@ func (v *verifier) checkDigest(expected seal.Digest, signOffs []seal.Seal) {
 		return
 	case !matches && expected == v.Verification.Digest:
 		matches = true
-		v.trust("The details of records that change no figure. The digest given covers the figures and the files; the head that a sign-off printed covers every record.")
+		v.trust("The details of records that change no figure. The digest given covers the figures, files, settings and decisions; the head that a sign-off printed covers every record.")
 	case !matches:
 		v.differ("The digest is %s, and the one given is %s: this is another report, or it was rebuilt, or it was bundled before it was signed.", v.Verification.Digest, expected)
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/paidonce/paidonce/internal/period"
 	"github.com/paidonce/paidonce/internal/record"
 	"github.com/paidonce/paidonce/internal/result"
+	"github.com/paidonce/paidonce/internal/seal"
 )
 
 // PeriodBasis returns what the history knows for a period, with the last finished run as the cut-off.
@@ -31,7 +32,15 @@ func (v *View) PeriodBasis(ctx context.Context, span record.Span) (*period.Basis
 	} else if err != nil {
 		return nil, err
 	}
-	b.Cutoff.AsOf = record.TimeOf(asOf)
+	sealed, err := lastSeal(ctx, v.tx, `kind = 'run'`)
+	if err != nil {
+		return nil, err
+	}
+	decisions, err := v.Decisions(ctx, b.Cutoff.Event)
+	if err != nil {
+		return nil, err
+	}
+	b.Cutoff.AsOf, b.Cutoff.SettingsDigest, b.Cutoff.DecisionsDigest = record.TimeOf(asOf), seal.Digest(sealed.Text(seal.Settings)), seal.OfEvents(decisions)
 	rows, _ := v.tx.Query(ctx, `SELECT detail, run_id, coalesce(withdrawn_by, 0), coalesce(withdrawal, '') FROM paidonce.source ORDER BY id`)
 	b.Sources, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (s period.Source, err error) {
 		err = row.Scan(&s.Source, &s.Run, &s.WithdrawnBy, &s.Withdrawal)
