@@ -2,6 +2,7 @@ package main
 
 import (
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -25,4 +26,15 @@ func TestFeesListsTheOverchargesOfAMonth(t *testing.T) {
 	}
 	writeFiles(t, dir, map[string]string{"stripe/page.csv": "<html>"})
 	invoke(t, args...).expect(t, exitIncomplete, "stripe/page.csv cannot be read")
+}
+
+func TestBankedSampleShowsTheRulesOfDepositsAndFees(t *testing.T) {
+	t.Parallel()
+	out := t.TempDir()
+	invoke(t, "check", "-c", "../../sample-data/banked/paidonce.yaml", "--out", out).expect(t, exitDone, "4 open findings")
+	for _, rule := range []string{"missing_deposit", "deposit_mismatch", "duplicate_deposit", "fee_overcharge"} {
+		if !strings.Contains(readText(t, out, "result.json"), `"rule": "`+rule) {
+			t.Errorf("there is no %s", rule)
+		}
+	}
 }

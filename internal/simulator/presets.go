@@ -2,8 +2,8 @@ package simulator
 
 import "time"
 
-// Sample is the merchant of sample-data: a week from start that shows every rule which leaves
-// the verdict complete. Its as-of time is noon, UTC, seven days after start.
+// Sample is the merchant of sample-data: a week from start that shows every rule about payments
+// and leaves the verdict complete. Its as-of time is noon, UTC, seven days after start.
 func Sample(start time.Time) Options {
 	return Options{
 		Seed: 1, Start: start, Days: 7, Payments: 960, OddRate: 0.06,

@@ -57,7 +57,7 @@ func TestSampleDataIsWhatTheSimulatorWrites(t *testing.T) {
 	for _, text := range got {
 		size += len(text)
 	}
-	delete(got, "README.md")
+	maps.DeleteFunc(got, func(path, _ string) bool { return path == "README.md" || strings.HasPrefix(path, "banked/") })
 	if !maps.Equal(got, want) {
 		t.Error("sample-data is out of date; its README says how to write it again")
 	}
