@@ -139,7 +139,8 @@ func (h *horizon) bySource(a, b record.SourceID) int {
 	if a == b {
 		return 0
 	}
-	return cmp.Or(cmp.Compare(h.sourceName(a), h.sourceName(b)), cmp.Compare(a, b))
+	x, y := h.sources[a], h.sources[b]
+	return cmp.Or(cmp.Compare(x.Generation, y.Generation), cmp.Compare(x.Name, y.Name), cmp.Compare(a, b))
 }
 
 func (h *horizon) beforeSince(a *account, at record.Time) bool {

@@ -52,6 +52,7 @@ func Follow(past Past, r *result.Result, news map[string]result.News) *Night {
 	midnight := record.TimeOf(time.Date(year, month, day+1, 0, 0, 0, 0, cmp.Or(r.Zone, time.UTC)))
 	for _, f := range open {
 		if c := n.pairing.caseOf[f]; c != nil {
+			n.bringBack(c, midnight)
 			n.carryOn(c, f)
 		} else {
 			n.begin(f, midnight)
@@ -82,6 +83,13 @@ func (n *Night) begin(f *result.Finding, newUntil record.Time) {
 	c.State, c.FirstSeen, c.Since, c.FirstSubjects = result.CaseOpen, n.AsOf, min(cmp.Or(f.At, n.AsOf), n.AsOf), f.Subjects
 	n.take(c, f, f.Facts())
 	n.change(c, result.ChangeNew, "")
+}
+
+// bringBack mends the dates of a case that a run with an as-of time in the future found.
+func (n *Night) bringBack(c *Case, midnight record.Time) {
+	if c.FirstSeen > n.AsOf {
+		c.FirstSeen, c.Since, c.NewUntil, n.Touched[c] = n.AsOf, min(c.Since, n.AsOf), midnight, true
+	}
 }
 
 func (n *Night) carryOn(c *Case, f *result.Finding) {

@@ -68,9 +68,15 @@ func (p *Pipeline) publishPending(ctx context.Context, courier store.Courier, ru
 		removeDrafts(settings.Place{Path: out, Base: "."}, ".")
 		workbook, err = p.Publish(ctx, r, out)
 	} else {
-		folder := fmt.Sprintf("%s-run-%d/", folderName(r), runID)
-		removeDrafts(p.Settings.Reports, folder)
-		workbook, err = p.create(ctx, r, p.Settings.Reports, folder)
+		folder := fmt.Sprintf("%s-run-%d", folderName(r), runID)
+		removeDrafts(p.Settings.Reports, folder+"/")
+		workbook, err = p.create(ctx, r, p.Settings.Reports, folder+"/")
+		// A history that was restored or begun again numbers its runs as the one before did.
+		for n := 2; errors.Is(err, storage.ErrExists); n++ {
+			other := fmt.Sprintf("%s-%d/", folder, n)
+			removeDrafts(p.Settings.Reports, other)
+			workbook, err = p.create(ctx, r, p.Settings.Reports, other)
+		}
 	}
 	if err != nil {
 		return fmt.Errorf("the report of run %d: %w", runID, err)

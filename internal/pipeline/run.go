@@ -41,6 +41,8 @@ type state struct {
 	Memory    matcher.Memory    `json:"memory"`
 	Books     booksState        `json:"books"`
 	Diagnosis *result.Diagnosis `json:"diagnosis,omitempty"`
+	// KeptAsRead holds the files that count as they were first read, with the settings under which they cannot be read.
+	KeptAsRead map[record.SourceID]string `json:"kept_as_read,omitempty"`
 }
 
 // night is one run in progress.
@@ -60,7 +62,7 @@ type night struct {
 	nextSource  record.SourceID
 	// absent holds the unusable files that are no longer listed, and so no longer a problem.
 	absent map[record.SourceID]bool
-	// The books in PostgreSQL were read whole from readFrom on. changedHours is where their entries differ from last time.
+	// The books in PostgreSQL were read whole from readFrom on. changedHours is where the entries differ from last time.
 	readFrom, booksThrough record.Time
 	changedHours           []record.Span
 }
@@ -120,6 +122,9 @@ func (n *night) run(ctx context.Context) (r *result.Result, err error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := n.refuseFarFuture(&matched.Memory.Coverage); err != nil {
+		return nil, err
+	}
 	n.diagnose(matched.Result)
 	n.progress.Stage("Storing")
 	return matched.Result, n.commit(ctx, matched)
@@ -133,10 +138,9 @@ func (n *night) recall() error {
 		}
 	}
 	last := n.state.Memory.AsOf
-	if n.AsOf < last && n.options.AsOf != 0 {
-		return Refusal{fmt.Errorf("the history is already as of %s, and a run cannot go back to %s. To look at the past, use check --as-of.", last, n.AsOf)}
+	if err := n.settleAsOf(last); err != nil {
+		return err
 	}
-	n.AsOf = max(n.AsOf, last) // another copy's clock may be a little ahead
 	n.about = result.Run{ID: n.ID, PreviousAsOf: last}
 	n.firstSource = n.state.Memory.LastSource + 1
 	if len(n.Sources) > 0 {

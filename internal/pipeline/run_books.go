@@ -76,9 +76,16 @@ func (n *night) takeInBooks(ctx context.Context) error {
 				now.add(packed)
 			}
 		}
-		in.dropSeen(now, n.state.Books.Seen[in.Source.Name])
+		before := n.state.Books.Seen[in.Source.Name]
+		in.dropSeen(now, before)
 		n.state.Books.Seen[in.Source.Name] = now
+		for h, sum := range now {
+			if was, known := before[h]; known && was != sum && in.Source.Input == record.Entries {
+				n.changedHours = append(n.changedHours, h.span())
+			}
+		}
 	}
+	n.changedHours = record.MergeSpans(n.changedHours, time.Second)
 	return nil
 }
 
@@ -201,17 +208,18 @@ func (s *scan) read(ctx context.Context, n *night, window record.Time) (err erro
 	return err
 }
 
-// findVanished looks for stored entries that the hours which changed no longer hold. One that is
-// not to be found under another date either gets a version that says it is gone.
-func (n *night) findVanished(ctx context.Context) error {
-	in := n.queried(record.Entries)
-	if in == nil || len(n.changedHours) == 0 {
-		return nil
-	}
+// findAltered fetches the stored entries of the hours that changed, since no clue leads to one that
+// was given another journal and reference. One that PostgreSQL no longer has, under any date, gets
+// a version that says it is gone.
+func (n *night) findAltered(ctx context.Context) error {
 	for _, span := range n.changedHours {
 		if err := n.fetch(n.Between(ctx, span)); err != nil {
 			return err
 		}
+	}
+	in := n.queried(record.Entries)
+	if in == nil || len(n.changedHours) == 0 {
+		return nil
 	}
 	unseen := n.versions.unseenEntries(in.Source.Name, n.changedHours)
 	moved, err := n.snapshot.EntriesByID(ctx, slices.Sorted(maps.Keys(unseen)))
@@ -265,7 +273,13 @@ func (n *night) addLookedUp(ctx context.Context, blocks []record.Block) (added b
 	for _, part := range found {
 		in := n.queried(part.Source.Input)
 		in.Blocks, in.Source.Unchanged = append(in.Blocks, part.Blocks...), part.Source.Unchanged
-		added = added || slices.ContainsFunc(part.Blocks, func(b record.Block) bool { return b.Records > 0 })
+		for _, block := range part.Blocks {
+			for packed := range block.Each {
+				// The hour's checksum no longer says what is stored, should the row change back.
+				n.state.Books.Seen[in.Source.Name].add(packed)
+				added = true
+			}
+		}
 	}
 	return added, nil
 }

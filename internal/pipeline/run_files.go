@@ -8,10 +8,8 @@ import (
 	"io"
 	"io/fs"
 	"slices"
-	"strings"
 	"sync"
 
-	"github.com/paidonce/paidonce/ingest"
 	"github.com/paidonce/paidonce/internal/record"
 	"github.com/paidonce/paidonce/internal/storage"
 	"github.com/paidonce/paidonce/internal/store"
@@ -35,9 +33,15 @@ type shelf struct {
 	*night
 	// latest is the last version of each file that counts, or that was withdrawn as a mistake.
 	latest map[fileKey]*store.Source
-	// reread holds the archived files to read again under new settings, in their order of arrival.
-	reread []store.Source
-	listed map[fileKey]bool
+	// mistakes holds the versions that were withdrawn as such.
+	mistakes map[fileKey][]*store.Source
+	// holed names the files of the books of which a version was withdrawn tonight. Later versions
+	// left out the rows that they shared with it.
+	holed    map[string]bool
+	listed   map[fileKey]bool
+	readings map[string]string
+	// kept counts the files that could not be read again tonight.
+	kept int
 
 	mutex  sync.Mutex
 	failed error
@@ -45,19 +49,26 @@ type shelf struct {
 
 // takeIn reads the providers' files first, so that the books are never older than they are.
 func (n *night) takeIn(ctx context.Context) error {
-	s := &shelf{night: n, latest: map[fileKey]*store.Source{}, listed: map[fileKey]bool{}}
-	if err := cmp.Or(s.withdrawMistakes(ctx), s.withdrawOutdated(ctx)); err != nil {
+	s := &shelf{
+		night: n, latest: map[fileKey]*store.Source{}, mistakes: map[fileKey][]*store.Source{}, holed: map[string]bool{}, listed: map[fileKey]bool{},
+	}
+	if err := s.withdrawMistakes(ctx); err != nil {
+		return err
+	}
+	outdated, err := s.survey(ctx)
+	if err != nil {
 		return err
 	}
 	storage.RemoveDrafts(n.Settings.Archive, "??", "[0-9a-f]{64}")
-	deliveries, err := s.newDeliveries(ctx)
+	deliveries := s.listDeliveries(ctx)
+	books, err := ledger.Files(ctx, &s.Settings.Books, s.files)
 	if err != nil {
 		return err
 	}
-	books, err := s.newBooks(ctx)
-	if err != nil {
+	if err := s.readAgain(ctx, outdated, len(books) > 0 && books[0].Alone); err != nil {
 		return err
 	}
+	deliveries, books = s.newDeliveries(ctx, deliveries), s.newBooks(ctx, books)
 	var lines, records []record.Reading
 	group, reading := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
@@ -80,73 +91,13 @@ func (n *night) takeIn(ctx context.Context) error {
 		lines = lines[count:]
 	}
 	for i, file := range books {
+		records[i].Source.Generation = s.generationOf(&records[i].Source)
 		if err := s.accept(ctx, records[i:i+1], []storage.File{file.File}, n.Settings.Books.Reading(file.Input)); err != nil {
 			return err
 		}
 	}
 	s.forgetUnlisted()
 	return n.takeInBooks(ctx)
-}
-
-func (s *shelf) withdrawMistakes(ctx context.Context) error {
-	for _, name := range s.options.Without {
-		found := false
-		for i := range s.Sources {
-			source := &s.Sources[i]
-			if source.SHA256 == "" || source.Name != name && !(len(name) >= 12 && strings.HasPrefix(source.SHA256, strings.ToLower(name))) {
-				continue
-			}
-			if found = true; source.Withdrawal != "" {
-				continue
-			}
-			if err := s.Withdraw(ctx, source.ID, store.Mistake); err != nil {
-				return err
-			}
-		}
-		if !found {
-			return Refusal{fmt.Errorf("no file with the name or SHA-256 %q was taken in. The workbook's Sources sheet lists them.", name)}
-		}
-	}
-	return nil
-}
-
-// withdrawOutdated sets aside what was read under other settings, and what belongs to no account any more.
-func (s *shelf) withdrawOutdated(ctx context.Context) error {
-	readings := map[string]string{}
-	for _, account := range s.Settings.Senders() {
-		readings[account.Name] = account.Reading()
-	}
-	for _, input := range record.BookInputs {
-		readings["\x00"+input.String()] = s.Settings.Books.Reading(input)
-	}
-	for i := range s.Sources {
-		source := &s.Sources[i]
-		reading, configured := readings[cmp.Or(source.Account, "\x00"+source.Input.String())]
-		switch {
-		case source.Withdrawal == store.ReadAgain:
-			continue
-		case source.Withdrawal == store.Mistake:
-			// Later versions left out the rows that they shared with it.
-			if source.Input != record.Lines && len(s.options.Without) > 0 {
-				delete(s.state.Books.Seen, source.Name)
-			}
-		case !configured:
-			s.Ignore(source.ID)
-		case source.Reading != reading:
-			if err := s.Withdraw(ctx, source.ID, store.ReadAgain); err != nil {
-				return err
-			}
-			s.about.Rebuilt = cmp.Or(s.about.Rebuilt, "the settings changed")
-			if source.Input != record.Lines {
-				delete(s.state.Books.Seen, source.Name)
-			}
-			if source.SHA256 != "" && (source.Input == record.Lines || s.Settings.Books.Postgres == "") {
-				s.reread = append(s.reread, *source)
-			}
-		}
-		s.latest[keyOf(&source.Source)] = source
-	}
-	return nil
 }
 
 // stampOf adds the program's version to the stamp of an unusable file, since a later one may read it.
@@ -160,57 +111,22 @@ func (s *shelf) stampOf(file storage.File, usable bool) string {
 func (s *shelf) isNew(account string, file storage.File) bool {
 	key := fileKey{account, file.Name}
 	s.listed[key] = true
+	untouched := func(known *store.Source) bool { return known.Stamp == s.stampOf(file, known.Usable()) }
+	if slices.ContainsFunc(s.mistakes[key], untouched) {
+		return false
+	}
 	known := s.latest[key]
-	if known == nil || known.Stamp != s.stampOf(file, known.Usable()) {
-		return true
-	}
-	return s.mustReadAgain(known)
+	return known == nil || !untouched(known) || s.mustReadAgain(known)
 }
 
-// mustReadAgain reports whether a file of the books has rows that only a withdrawn version held.
+// mustReadAgain reports whether a file has yet to be tried under the present settings, or is one
+// of the books that was away for a time.
 func (s *shelf) mustReadAgain(known *store.Source) bool {
-	return known.Input != record.Lines && known.Withdrawal == "" && s.state.Books.Seen[known.Name] == nil
+	return s.isStale(known) || known.Input != record.Lines && known.Withdrawal == "" && s.state.Books.Seen[known.Name] == nil
 }
 
-// archived returns the copies of an account's files that are to be read again.
-func (s *shelf) archived(ctx context.Context, account string) (files []ledger.File, err error) {
-	for _, source := range s.reread {
-		if source.Account != account {
-			continue
-		}
-		file, err := s.files.Find(ctx, s.Settings.Archive, archiveName(source.SHA256))
-		if err != nil {
-			return nil, fmt.Errorf("%s must be read again under the new settings, from the archive: %w", source.Name, err)
-		}
-		file.Name, file.Stamp = source.Name, strings.TrimSuffix(source.Stamp, " "+s.Version)
-		files = append(files, ledger.File{File: file, Input: source.Input})
-	}
-	return files, nil
-}
-
-func (s *shelf) newDeliveries(ctx context.Context) (deliveries []delivery, err error) {
-	for _, account := range s.Settings.Senders() {
-		copies, err := s.archived(ctx, account.Name)
-		if err != nil {
-			return nil, err
-		}
-		// The parts of a report belong together, but two versions of one file do not.
-		var rounds [][]storage.File
-		version := map[string]int{}
-		for _, file := range copies {
-			if version[file.Name]++; version[file.Name] > len(rounds) {
-				rounds = append(rounds, nil)
-			}
-			rounds[version[file.Name]-1] = append(rounds[version[file.Name]-1], file.File)
-		}
-		for _, files := range rounds {
-			slices.SortFunc(files, func(a, b storage.File) int { return cmp.Compare(a.Name, b.Name) })
-			for _, together := range ingest.Deliveries(account.Format, files) {
-				deliveries = append(deliveries, delivery{account: account, files: together})
-			}
-		}
-	}
-	for _, d := range s.listDeliveries(ctx) {
+func (s *shelf) newDeliveries(ctx context.Context, listed []delivery) (deliveries []delivery) {
+	for _, d := range listed {
 		isNew := d.refused != nil
 		for i, file := range d.files {
 			isNew = s.isNew(d.account.Name, file) || isNew
@@ -221,25 +137,17 @@ func (s *shelf) newDeliveries(ctx context.Context) (deliveries []delivery, err e
 		}
 	}
 	s.nextSource = numberDeliveries(deliveries, s.nextSource)
-	return deliveries, nil
+	return deliveries
 }
 
-func (s *shelf) newBooks(ctx context.Context) ([]ledger.File, error) {
-	files, err := s.archived(ctx, "")
-	if err != nil {
-		return nil, err
-	}
-	listed, err := ledger.Files(ctx, &s.Settings.Books, s.files)
-	for i := range files {
-		files[i].Alone = len(listed) > 0 && listed[0].Alone
-	}
+func (s *shelf) newBooks(ctx context.Context, listed []ledger.File) (files []ledger.File) {
 	for _, file := range listed {
 		if s.isNew("", file.File) {
 			file.Keep = s.archive(ctx)
 			files = append(files, file)
 		}
 	}
-	return files, err
+	return files
 }
 
 func archiveName(sha256 string) string { return sha256[:2] + "/" + sha256 }
@@ -265,25 +173,34 @@ func (s *shelf) archive(ctx context.Context) func(storage.Digest, io.Reader) err
 
 // accept takes in the readings of one delivery, unless its files were only touched.
 func (s *shelf) accept(ctx context.Context, readings []record.Reading, files []storage.File, digest string) error {
-	unchanged := func(r record.Reading) bool {
-		known := s.latest[keyOf(&r.Source)]
-		return known != nil && known.SHA256 == r.Source.SHA256 && known.Withdrawal != store.ReadAgain && !s.mustReadAgain(known) &&
-			(known.Withdrawal == store.Mistake || known.Usable() == r.Source.Usable() && len(known.Problems) == len(r.Source.Problems))
-	}
-	touched := !slices.ContainsFunc(readings, func(r record.Reading) bool { return !unchanged(r) })
+	touched := !slices.ContainsFunc(readings, func(r record.Reading) bool { return s.sameAs(&r.Source) == nil })
 	for i, r := range readings {
 		in := &intake{Reading: r}
 		if in.Source.Reading = digest; i < len(files) {
 			in.stamp = s.stampOf(files[i], r.Source.Usable())
 		}
-		known := s.latest[keyOf(&r.Source)]
-		if !touched && !(unchanged(r) && known.Withdrawal == store.Mistake) {
+		if known := s.sameAs(&r.Source); known == nil || !touched && known.Withdrawal != store.Mistake {
 			s.intake = append(s.intake, in)
 		} else if err := s.Restamp(ctx, known.ID, in.stamp); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// sameAs returns the stored version that a reading merely repeats, or nil.
+func (s *shelf) sameAs(read *record.Source) *store.Source {
+	for _, mistake := range s.mistakes[keyOf(read)] {
+		if mistake.SHA256 == read.SHA256 {
+			return mistake
+		}
+	}
+	known := s.latest[keyOf(read)]
+	if known == nil || known.SHA256 != read.SHA256 || known.Withdrawal != "" || s.mustReadAgain(known) ||
+		known.Usable() != read.Usable() || len(known.Problems) != len(read.Problems) {
+		return nil
+	}
+	return known
 }
 
 // forgetUnlisted lets go of unusable files that have been removed, and of what was seen in files of the books that have.
@@ -303,11 +220,13 @@ func (s *shelf) forgetUnlisted() {
 	}
 }
 
+func isAccess(p record.Problem) bool { return p.Fault == record.FaultAccess }
+
 // worthKeeping is false for a file that could not be fetched, which the next run tries again, and
 // for a query that is on record and brought nothing.
 func (n *night) worthKeeping(in *intake) bool {
 	if in.Source.SQL == "" {
-		return in.Source.SHA256 != "" && !slices.ContainsFunc(in.Source.Problems, func(p record.Problem) bool { return p.Fault == record.FaultAccess })
+		return in.Source.SHA256 != "" && !slices.ContainsFunc(in.Source.Problems, isAccess)
 	}
 	return in.Source.Read.Rows() > 0 || !slices.ContainsFunc(n.Sources, func(s store.Source) bool { return s.Name == in.Source.Name && n.Counts(s.ID) })
 }

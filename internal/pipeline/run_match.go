@@ -21,7 +21,7 @@ func (n *night) match(ctx context.Context) (*matcher.Night, error) {
 	if err := n.compare(ctx, n.intake, restless...); err != nil {
 		return nil, err
 	}
-	if err := n.findVanished(ctx); err != nil {
+	if err := n.findAltered(ctx); err != nil {
 		return nil, err
 	}
 	matched, err := n.examine(ctx, n.about.Rebuilt != "")

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/paidonce/paidonce/internal/record"
@@ -35,14 +36,22 @@ func nameOf(source string, packed []byte, only *record.Rows) rowName {
 }
 
 func newVersions(stored []store.Source, tonight []*intake) versions {
-	again := map[string]bool{}
+	again := map[string]*record.Source{}
 	for _, in := range tonight {
-		again[in.Source.Name] = in.Source.Input != record.Lines
+		if in.Source.Input != record.Lines {
+			again[in.Source.Name] = &in.Source
+		}
 	}
 	v := versions{names: map[record.SourceID]string{}, latest: map[rowName]version{}}
-	for _, source := range stored {
-		if again[source.Name] && source.Input != record.Lines {
+	for _, source := range slices.Backward(stored) {
+		now := again[source.Name]
+		switch {
+		case now == nil || source.Input == record.Lines || source.Withdrawal != "":
+		case source.Reading == now.Reading && source.Generation == now.Generation:
 			v.names[source.ID] = source.Name
+		default:
+			// Its rows may stand in front of those of earlier versions.
+			delete(again, source.Name)
 		}
 	}
 	return v
@@ -85,7 +94,9 @@ func (v *versions) dropUnchanged(in *intake) (err error) {
 			err = fmt.Errorf("%s: two different rows share the id %q. Give each row its own id; in a query, look for a join that multiplies rows.", name.source, name.id)
 		}
 		name.id = strings.Clone(name.id)
-		updates[name] = version{known.packed, true, same}
+		if updates[name] = (version{known.packed, true, same}); !same {
+			updates[name] = version{bytes.Clone(packed), true, false}
+		}
 		return !same
 	})
 	maps.Copy(v.latest, updates)

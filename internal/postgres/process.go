@@ -197,6 +197,9 @@ func (s *Server) run(ctx context.Context, alive *os.File, program, folder string
 // failure quotes the end of the log.
 func (s *Server) failure(what string) error {
 	text, _ := os.ReadFile(s.path(logFile))
+	if len(text) == 0 {
+		return fmt.Errorf("%s, and %s is empty. Check that its disk has room.", what, s.path(logFile))
+	}
 	lines := strings.Split(strings.TrimSpace(string(text)), "\n")
 	return fmt.Errorf("%s. The end of %s says why:\n%s", what, s.path(logFile), strings.Join(lines[max(0, len(lines)-5):], "\n"))
 }

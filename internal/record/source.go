@@ -22,6 +22,8 @@ type Source struct {
 	SQL     string `json:"sql,omitempty"`
 	// Reading digests the settings under which a nightly run read the source.
 	Reading string `json:"reading,omitempty"`
+	// Generation ranks the files of the books before their names do. A nightly run raises it when the books move or are renamed.
+	Generation int `json:"generation,omitempty"`
 	// Through is the time up to which a lagging replica had the books. It is zero if they were current.
 	Through Time `json:"through,omitzero"`
 	// Columns lists the optional columns of the books that the source has, by their standard names.
