@@ -17,6 +17,8 @@ import (
 type reckoning struct {
 	names    map[record.SourceID]string
 	counting map[record.SourceID]bool
+	// order ranks the sources as the matcher does.
+	order *horizon
 	// balances and since are by provider account. clears gives the provider account of a clearing account.
 	balances, clears map[string]string
 	since            map[string]record.Time
@@ -27,6 +29,7 @@ func newReckoning(k *period.Knowledge, sources []period.Source) *reckoning {
 		names: map[record.SourceID]string{}, counting: map[record.SourceID]bool{},
 		balances: map[string]string{}, clears: map[string]string{}, since: map[string]record.Time{},
 	}
+	r.order = &horizon{sources: map[record.SourceID]*record.Source{}}
 	for _, a := range slices.Backward(k.Settings.Accounts) {
 		if r.balances[a.Name] = k.BalanceName(a.Name); k.Settings.Ledger.Clearing[a.Name] != "" {
 			r.clears[k.Settings.Ledger.Clearing[a.Name]] = a.Name
@@ -39,6 +42,7 @@ func newReckoning(k *period.Knowledge, sources []period.Source) *reckoning {
 		s := &sources[i]
 		configured := s.Input != record.Lines || r.balances[s.Account] != "" ||
 			slices.ContainsFunc(k.Settings.Banks, func(bank settings.Account) bool { return bank.Name == s.Account })
+		r.order.sources[s.ID] = &s.Source
 		r.names[s.ID], r.counting[s.ID] = s.Name, s.CountsAt(k.Cutoff.Run) && configured && !s.Snapshot
 	}
 	return r
@@ -84,8 +88,8 @@ func (r *reckoning) balanceOf(input record.Input, account string, at record.Time
 func (r *reckoning) standing(versions []version, before record.Time) (last *version) {
 	for i := range versions {
 		v := &versions[i]
-		if r.counts(v.Source) && (last == nil || cmp.Or(cmp.Compare(r.names[v.Source], r.names[last.Source]),
-			cmp.Compare(v.Source, last.Source), bytes.Compare(v.content, last.content), cmp.Compare(last.Row, v.Row)) > 0) {
+		if r.counts(v.Source) && (last == nil || cmp.Or(r.order.bySource(v.Source, last.Source),
+			bytes.Compare(v.content, last.content), cmp.Compare(last.Row, v.Row)) > 0) {
 			last = v
 		}
 	}

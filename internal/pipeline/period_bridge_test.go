@@ -3,6 +3,8 @@ package pipeline
 import (
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -154,4 +156,22 @@ func TestAStatementWhoseTextIsNotFoundSaysSo(t *testing.T) {
 			t.Errorf("with the column %s, these checks did not run: %s", column, notRun)
 		}
 	}
+}
+
+func TestACorrectionInRenamedBooksIsAPriorPeriodItem(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	s.write("paidonce.yaml", "since: 2026-09-01\naccounts: {stripe: {format: stripe, files: stripe/, late_after: never}}\nbooks: {files: books/}\nledger: {clearing: {stripe: clearing}}\n")
+	s.write("stripe/sale.csv", stripeHeader+charge(1, "", onDay(3)))
+	s.write("books/attempts.csv", "attempt_id,intent_id,account,operation,status,amount,currency,psp_ref,created_at\n1,1,stripe,sale,succeeded,50,USD,ch_1,2026-09-04T00:00:00Z\n")
+	const journal = "entry_id,journal_id,ledger_account,amount,currency,source_ref,posted_at\n" +
+		"1,1,clearing,%[1]d,USD,ch_1,2026-09-04T00:00:00Z\n2,1,revenue,-%[1]d,USD,ch_1,2026-09-04T00:00:00Z\n"
+	s.write("books/ledger_entries-old.csv", fmt.Sprintf(journal, 40))
+	s.run(onDay(31))
+	noError(t, s.closePeriod(s.period(september)))
+	// The new name sorts first.
+	noError(t, os.Remove(filepath.Join(s.dir, "books/ledger_entries-old.csv")))
+	s.write("books/ledger_entries-new.csv", fmt.Sprintf(journal, 50))
+	s.run(onDay(62))
+	s.period(october).shows(t, "provider 49 = 49, not tied", "ledger 40, prior_period 10 = 50, not tied", "unposted_fees -1", "unexplained 0")
 }
