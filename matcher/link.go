@@ -134,7 +134,7 @@ func (l *links) live(group []mention) []mention {
 		return group
 	}
 	for i, m := range group {
-		if f := l.flags[m.row]; m.role != asJournalID && (f&isLater != 0 || f&isRepeat != 0 && f&isLine == 0) {
+		if f := l.flags[m.row]; m.role != asJournalID && (f&isLater != 0 || f&isRepeat != 0 && f&isLine == 0 && !l.speaksForNextLegs(m)) {
 			group[i].role = struckOut
 		}
 	}

@@ -116,6 +116,16 @@ func TestAnEntryThatMovesToAnotherPaymentIsNotCountedTwice(t *testing.T) {
 	s.open(s.run(onDay(21)), "altered_posting/changed", "missing_posting/charge", "orphan_posting/no_record")
 }
 
+func TestAJournalKeepsItsPaymentWhenOneLegLosesItsReference(t *testing.T) {
+	t.Parallel()
+	s := newStall(t)
+	s.trade(1, onDay(1))
+	s.trade(2, onDay(9))
+	s.open(s.run(onDay(11)))
+	s.sql(`UPDATE ledger_entries SET source_ref = NULL WHERE entry_id = 2`)
+	s.open(s.sweep(12), "altered_posting/changed")
+}
+
 func TestASweepSeesALookedUpRowChangeBack(t *testing.T) {
 	t.Parallel()
 	s := newStall(t)
