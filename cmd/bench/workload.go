@@ -39,6 +39,7 @@ func workloads(c *config) []workload {
 	on := func(provider simulator.Provider) simulator.Options {
 		return with(func(o *simulator.Options) { o.Providers = []simulator.Provider{provider} })
 	}
+	nightly := func(o *simulator.Options) { o.Payments, o.DailyBooks = o.Days*c.nightly, true }
 	return []workload{
 		{"stripe", "stripe", on(simulator.Stripe), (*bench).checkBesideDuckDB},
 		{"gzip", "gzip", with(func(o *simulator.Options) { o.Gzip = true }), (*bench).checkBesideDuckDB},
@@ -47,7 +48,9 @@ func workloads(c *config) []workload {
 		{"s3", "stripe", on(simulator.Stripe), (*bench).checkFromS3},
 		{"postgres", "stripe", on(simulator.Stripe), (*bench).checkFromPostgres},
 		{"night", "stripe", on(simulator.Stripe), (*bench).runBesidePlainSQL},
-		{"nights", "nights", with(func(o *simulator.Options) { o.Payments, o.DailyBooks = o.Days*c.nightly, true }), (*bench).runNightAfterNight},
+		{"nights", "nights", with(nightly), (*bench).runNightAfterNight},
+		// Nobody deals with the planted faults, so their cases pile up. A tenth as many shows the cost of history alone.
+		{"calm-nights", "calm-nights", with(func(o *simulator.Options) { nightly(o); o.FaultRate /= 10 }), (*bench).runNightAfterNight},
 	}
 }
 

@@ -17,6 +17,6 @@ func paceCollector() {
 	metrics.Read(heap)
 	const smallestHeap = 4 << 20
 	live, pointers := max(heap[0].Value.Uint64(), smallestHeap), heap[1].Value.Uint64()
-	debug.SetGCPercent(int(100 * max(leastHeadroom, min(pointers, live), live/16) / live))
+	debug.SetGCPercent(int(100 * max(leastHeadroom, min(2*pointers, live), live/16) / live))
 	runtime.AddCleanup(new([4]uint64), func(struct{}) { paceCollector() }, struct{}{})
 }

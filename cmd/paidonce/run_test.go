@@ -106,7 +106,7 @@ func (j *job) state() []string {
 	reports := column(`SELECT coalesce(report, 'none') FROM paidonce.runs WHERE status = 'finished' ORDER BY id`)
 	for _, workbook := range reports {
 		beside, _ := os.ReadDir(filepath.Dir(workbook))
-		if openInWorkbook(j.T, workbook, "Finding"); len(beside) != 4 {
+		if openInWorkbook(j.T, workbook, "Finding"); len(beside) != 5 {
 			j.Errorf("beside %s lie %v", workbook, beside)
 		}
 	}

@@ -26,11 +26,7 @@ type Evidence struct {
 }
 
 // seal keeps the run's papers and extends the chain. The run's own rows must be in their final form.
-func (n *Night) seal(ctx context.Context, r *result.Result, encoded []byte) error {
-	var canonical struct{ JSON []byte }
-	if err := gob.NewDecoder(s2.NewReader(bytes.NewReader(encoded))).Decode(&canonical); err != nil {
-		return err
-	}
+func (n *Night) seal(ctx context.Context, r *result.Result, canonical []byte) error {
 	examined := []byte{}
 	for _, f := range n.Evidence.Examined {
 		examined = binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(examined, uint64(f.Payment)), xxh3.Hash(f.Packed))
@@ -57,7 +53,7 @@ func (n *Night) seal(ctx context.Context, r *result.Result, encoded []byte) erro
 	if papers.Decisions, err = decisionsThrough(ctx, n.tx, next.Number(seal.EventsThrough)); err != nil {
 		return err
 	}
-	papers.Result, papers.Waiting = canonical.JSON, seal.OfWaiting(r.Waiting)
+	papers.Result, papers.Waiting = canonical, seal.OfWaiting(r.Waiting)
 	next = next.WithPapers(papers)
 	r.Digest = string(next.Digest())
 	return appendSeal(ctx, n.tx, next)

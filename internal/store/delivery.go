@@ -21,17 +21,18 @@ type storedResult struct {
 	Waiting []result.Wait
 }
 
-func encodeResult(r *result.Result) ([]byte, error) {
+// encodeResult also returns the JSON within, which is the run's canonical result.
+func encodeResult(r *result.Result) (whole, canonical []byte, err error) {
 	rest := *r
 	rest.Waiting = nil
 	text, err := json.Marshal(&rest)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	var encoded bytes.Buffer
 	compressor := s2.NewWriter(&encoded)
 	err = errors.Join(gob.NewEncoder(compressor).Encode(storedResult{text, r.Zone.String(), r.Waiting}), compressor.Close())
-	return encoded.Bytes(), err
+	return encoded.Bytes(), text, err
 }
 
 func decodeResult(encoded []byte) (r *result.Result, err error) {

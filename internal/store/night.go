@@ -152,7 +152,7 @@ type summary struct {
 
 // Commit keeps the run's records, cases, result and notices, all or none. state is for the next run.
 func (n *Night) Commit(ctx context.Context, r *result.Result, notice result.Notice, state []byte) error {
-	encoded, err := encodeResult(r)
+	encoded, canonical, err := encodeResult(r)
 	if err != nil {
 		return err
 	}
@@ -169,7 +169,7 @@ func (n *Night) Commit(ctx context.Context, r *result.Result, notice result.Noti
 	if err := n.tx.SendBatch(ctx, &batch).Close(); err != nil {
 		return err
 	}
-	if err := n.seal(ctx, r, encoded); err != nil {
+	if err := n.seal(ctx, r, canonical); err != nil {
 		return err
 	}
 	return n.tx.Commit(ctx)
