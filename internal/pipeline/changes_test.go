@@ -112,7 +112,8 @@ func TestAnEntryThatMovesToAnotherPaymentIsNotCountedTwice(t *testing.T) {
 	}
 	s.write("books/ledger_entries.csv", entries)
 	s.open(s.run(onDay(20)))
-	s.write("books/ledger_entries.csv", strings.NewReplacer("j1", "j77", "ch_1", "ch_77").Replace(entries))
+	s.edit("books/ledger_entries.csv", "j1", "j77")
+	s.edit("books/ledger_entries.csv", "ch_1", "ch_77")
 	s.open(s.run(onDay(21)), "altered_posting/changed", "missing_posting/charge", "orphan_posting/no_record")
 }
 

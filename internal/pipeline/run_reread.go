@@ -20,7 +20,8 @@ func (s *shelf) withdrawMistakes(ctx context.Context) error {
 		found := false
 		for i := range s.Sources {
 			source := &s.Sources[i]
-			if source.SHA256 == "" || source.Name != name && !(len(name) >= 12 && strings.HasPrefix(source.SHA256, strings.ToLower(name))) {
+			byHash := len(name) >= 12 && strings.HasPrefix(source.SHA256, strings.ToLower(name))
+			if source.SHA256 == "" || source.Name != name && !byHash {
 				continue
 			}
 			if found = true; source.Withdrawal != "" {
