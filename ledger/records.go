@@ -106,7 +106,7 @@ func (c *converter) addAttempt(origin record.Origin) {
 		Origin:       origin,
 		ID:           c.requiredID(attemptID),
 		IntentID:     c.requiredID(intentID),
-		Account:      c.translate(account, c.requiredText(account)),
+		Account:      c.books.AccountNamed(c.translate(account, c.requiredText(account))),
 		Operation:    word(c, operation, c.requiredText(operation), operations),
 		Status:       word(c, status, c.requiredText(status), statuses),
 		Amount:       c.money(amount),

@@ -48,7 +48,7 @@ func Terminal(w io.Writer, r *result.Result) error {
 		s.line("  " + sentence)
 	}
 	if len(r.NotRun) > 0 {
-		s.line("  Checks that did not run: " + listed(each(r.NotRun, checkName)) + ".")
+		s.line("  Checks that did not run: " + listed(each(r.NotRun, briefCheckName)) + ".")
 	}
 	s.reach(r)
 	s.families(r)

@@ -83,6 +83,12 @@ func checkName(n result.NotRun) string {
 	return n.Check + " on " + n.Account
 }
 
+// briefCheckName leaves out the rules and causes that a name gives in brackets.
+func briefCheckName(n result.NotRun) string {
+	n.Check, _, _ = strings.Cut(n.Check, " (")
+	return checkName(n)
+}
+
 // inputName is the name of an input for people.
 func inputName(input record.Input) string {
 	name := strings.ReplaceAll(input.String(), "_", " ")

@@ -168,7 +168,7 @@ i5,50,USD,2026-09-01 13:00
 a1,i1,stripe,sale,succeeded,10,USD,2026-09-01 09:00,k1,ch_1
 a2,i2,stripe,sale,succeeded,20,USD,2026-09-01 10:00,k2,ch_2
 a2b,i2,stripe,sale,succeeded,20,USD,2026-09-01 10:01,k2b,ch_2b
-a3,i3,stripe,sale,succeeded,30,USD,2026-09-01 11:00,k3,ch_3
+a3,i3,Stripe,Sale,succeeded,30,usd,2026-09-01 11:00,k3,ch_3
 a4,i4,stripe,sale,succeeded,40,USD,2026-09-01 12:00,k4,ch_4
 `,
 		"stripe/day.csv": `balance_transaction_id,created_utc,currency,gross,fee,net,reporting_category,source_id

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/paidonce/paidonce/internal/money"
@@ -28,6 +29,19 @@ type Books struct {
 	// Spelling always has a Zone: books.timezone, or else the top-level one.
 	Spelling
 	Mapping
+	// accounts names the configured accounts.
+	accounts []string
+}
+
+// AccountNamed returns the configured account that a name stands for in any letter case, or else the name.
+func (b *Books) AccountNamed(name string) string {
+	if slices.Contains(b.accounts, name) {
+		return name
+	}
+	if i := slices.IndexFunc(b.accounts, func(account string) bool { return strings.EqualFold(account, name) }); i >= 0 {
+		return b.accounts[i]
+	}
+	return name
 }
 
 type booksYAML struct {
