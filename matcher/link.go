@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"math"
+	"runtime"
 	"slices"
 	"sync/atomic"
 
@@ -243,15 +244,15 @@ func (l *links) packed(row uint32) []byte {
 }
 
 // warm has the processor fetch the rows of several payments at once. Lines lie all over memory.
-// The sum means nothing, but keeps the reads from being optimised away.
-func (l *links) warm(from, to int) (sum byte) {
+func (l *links) warm(from, to int) {
+	var sum byte
 	for _, row := range l.members[l.starts[from]:l.starts[to]] {
 		if l.flags[row]&isLine != 0 {
 			packed := l.packed(row)
 			sum += packed[0] + packed[min(64, len(packed)-1)] + packed[min(128, len(packed)-1)]
 		}
 	}
-	return sum
+	runtime.KeepAlive(sum) // or the reads would be optimised away
 }
 
 // look unpacks one row. What it returns lasts until the next call.

@@ -5,7 +5,6 @@ package matcher
 
 import (
 	"cmp"
-	"runtime"
 
 	"github.com/paidonce/paidonce/internal/parallel"
 	"github.com/paidonce/paidonce/internal/record"
@@ -71,7 +70,7 @@ func (l *links) eachPayment(start func(worker int) func(payment uint32)) {
 		visit := start(worker)
 		return func(job int) {
 			from, to := job*stride, min((job+1)*stride, l.payments())
-			runtime.KeepAlive(l.warm(from, to))
+			l.warm(from, to)
 			for p := from; p < to; p++ {
 				visit(uint32(p))
 			}

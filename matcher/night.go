@@ -227,6 +227,9 @@ func (n *Night) Placements(yield func(*record.Placement) bool) {
 	var out record.Placement
 	found := clues{horizon: c.horizon}
 	for p := range c.payments() {
+		if p%stride == 0 {
+			c.warm(p, min(p+stride, c.payments()))
+		}
 		rows.Reset()
 		out = record.Placement{Stored: out.Stored[:0], Fresh: out.Fresh[:0], Restless: restless[p]}
 		for _, row := range c.members[c.starts[p]:c.starts[p+1]] {

@@ -68,8 +68,17 @@ func (b *bench) runBesidePlainSQL(ctx context.Context) error {
 		again.name, first.prepare = "paidonce run, nothing new", func() error { return b.startAfresh(server) }
 		// One session may take more memory than a server should grant to all.
 		script := "SET work_mem = '256MB';\n" + plainScript
-		return b.race(first, again, contender{"plain SQL, six checks", psql(server.DatabaseURL("bench"), script), first.prepare, scoreRows})
+		plain := func(name, script string) contender {
+			return contender{name, psql(server.DatabaseURL("bench"), script), first.prepare, scoreRows}
+		}
+		return b.race(first, again, plain("plain SQL, indexed afterwards", script), plain("plain SQL, into indexed tables", indexedFirst(script)))
 	})
+}
+
+// indexedFirst has the tables and their indexes exist before the load, as on any night but the first.
+func indexedFirst(script string) string {
+	load, index, commit := strings.Index(script, `\copy`), strings.Index(script, "ALTER TABLE"), strings.Index(script, "COMMIT;")
+	return script[:load] + script[index:commit] + "COMMIT; BEGIN;\n" + script[load:index] + script[commit:]
 }
 
 // runNightAfterNight lets the files arrive day by day, as links in a folder of their own.

@@ -13,6 +13,7 @@ import (
 	"github.com/paidonce/paidonce/internal/store"
 	"github.com/paidonce/paidonce/ledger"
 	"github.com/paidonce/paidonce/matcher"
+	"golang.org/x/sync/errgroup"
 )
 
 // RunOptions say how to make a nightly run. The zero value is an ordinary one, as of now.
@@ -164,7 +165,13 @@ func (n *night) recall() error {
 
 // commit stores the night's work.
 func (n *night) commit(ctx context.Context, matched *matcher.Night) error {
-	if err := n.Place(ctx, n.stored, matched.Placements); err != nil {
+	// Hashing the records keeps the cores busy while storing them waits on the database.
+	var evidence errgroup.Group
+	evidence.Go(func() (err error) {
+		defer panics.Catch(&err)
+		return n.gatherEvidence(matched)
+	})
+	if err := errors.Join(n.Place(ctx, n.stored, matched.Placements), evidence.Wait()); err != nil {
 		return err
 	}
 	var sources []store.Source
@@ -183,7 +190,7 @@ func (n *night) commit(ctx context.Context, matched *matcher.Night) error {
 	n.about.Examined, n.about.LastSweep = n.about.Examined+matched.Examined, n.state.Books.LastSweep
 	r.Version, r.Run, n.state.Memory = n.Version, &n.about, matched.Memory
 	state, err := json.Marshal(&n.state)
-	if err = errors.Join(err, n.gatherEvidence(matched), n.UpdateCases(ctx, r, matched.News)); err != nil {
+	if err = errors.Join(err, n.UpdateCases(ctx, r, matched.News)); err != nil {
 		return err
 	}
 	matcher.FindIncidents(r)
