@@ -29,17 +29,17 @@ type Books struct {
 	// Spelling always has a Zone: books.timezone, or else the top-level one.
 	Spelling
 	Mapping
-	// accounts names the configured accounts.
-	accounts []string
+	// Accounts names the configured accounts.
+	Accounts []string
 }
 
 // AccountNamed returns the configured account that a name stands for in any letter case, or else the name.
 func (b *Books) AccountNamed(name string) string {
-	if slices.Contains(b.accounts, name) {
+	if slices.Contains(b.Accounts, name) {
 		return name
 	}
-	if i := slices.IndexFunc(b.accounts, func(account string) bool { return strings.EqualFold(account, name) }); i >= 0 {
-		return b.accounts[i]
+	if i := slices.IndexFunc(b.Accounts, func(account string) bool { return strings.EqualFold(account, name) }); i >= 0 {
+		return b.Accounts[i]
 	}
 	return name
 }

@@ -131,7 +131,7 @@ func (r *reader) settings(f *fileYAML) *Settings {
 	}
 	r.connectWallets(s.Accounts, f.Accounts)
 	s.Books = r.books(&f.Books, s.Zone)
-	s.Books.accounts = slices.Sorted(maps.Keys(f.Accounts))
+	s.Books.Accounts = slices.Sorted(maps.Keys(f.Accounts))
 	s.ApproveAbove = r.limits(f.ApproveAbove)
 	s.Ledger = r.ledger(&f.Ledger, s)
 	s.Balances = r.givenBalances(f.Balances, s)
