@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -93,7 +94,7 @@ func (b *bench) runNightAfterNight(ctx context.Context) error {
 		var nights []measurement
 		for n := 1; n <= b.options.Days; n++ {
 			noon, night := b.options.Start.AddDate(0, 0, n).Add(12*time.Hour), run
-			night.name, night.command = fmt.Sprint("night ", n), append(run.command, "--as-of", noon.Format(time.RFC3339))
+			night.name, night.command = fmt.Sprint("night ", n), slices.Concat(run.command, []string{"--as-of", noon.Format(time.RFC3339)})
 			if night.prepare = func() error { return b.linkArrived(arrived, noon) }; n < b.options.Days {
 				night.score = nil
 			}

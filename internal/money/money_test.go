@@ -65,7 +65,7 @@ func TestATotalBeyondWhatARowMayHoldIsReadBack(t *testing.T) {
 func TestParseNeverGuessesOrRounds(t *testing.T) {
 	for text, want := range map[string]error{
 		"": money.ErrSyntax, "-": money.ErrSyntax, ".": money.ErrSyntax, "1,5": money.ErrSyntax, "1e3": money.ErrSyntax,
-		" 1": money.ErrSyntax, "1.2.3": money.ErrSyntax, "--1": money.ErrSyntax, "NaN": money.ErrSyntax,
+		"1 0": money.ErrSyntax, "1.2.3": money.ErrSyntax, "--1": money.ErrSyntax, "NaN": money.ErrSyntax,
 		"0.000000001": money.ErrTooPrecise, "18446744073709551616": money.ErrTooLarge,
 		"1.0000000000": nil, ".11": nil, "000000000000000000000001": nil,
 	} {

@@ -3,7 +3,7 @@ package panics
 
 import "fmt"
 
-// Catch, when deferred, turns a panic into the function's error.
+// Catch turns a panic into the function's error. It must be deferred.
 func Catch(err *error) {
 	if cause := recover(); cause != nil {
 		*err = fmt.Errorf("internal error: %v", cause)

@@ -81,8 +81,8 @@ type knownDay struct {
 // In UTC the Z may be missing.
 func (d *knownDay) plainUTC(text string, zone *time.Location) (record.Time, bool) {
 	const length = len(time.DateTime)
-	if !(len(text) == length && zone == time.UTC || len(text) == length+1 && text[length] == 'Z') ||
-		text[10] != 'T' && text[10] != ' ' || text[13] != ':' || text[16] != ':' {
+	inUTC := len(text) == length && zone == time.UTC || len(text) == length+1 && text[length] == 'Z'
+	if !inUTC || text[10] != 'T' && text[10] != ' ' || text[13] != ':' || text[16] != ':' {
 		return 0, false
 	}
 	if day := text[:len(d.text)]; day != string(d.text[:]) || d.start == 0 {
