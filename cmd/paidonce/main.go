@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"os/signal"
 	"strings"
@@ -22,6 +23,8 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// The first signal asks for a clean stop, and a second one kills.
 	context.AfterFunc(ctx, stop)
+	// Dying of a closed pipe, as after "| head", would leave the private database running.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	os.Exit(int(run(ctx, os.Args[1:], os.Stdout, os.Stderr)))
 }
 
@@ -50,6 +53,9 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) exitStatu
 	command, err := root.ExecuteContextC(ctx)
 	if status, ok := errors.AsType[exitStatus](err); ok || err == nil {
 		return status
+	}
+	if closed, ok := errors.AsType[*fs.PathError](err); ok && closed.Path == os.Stdout.Name() && errors.Is(closed, syscall.EPIPE) {
+		return exitFailed
 	}
 	if ctx.Err() != nil {
 		err = errors.New("stopped by a signal")

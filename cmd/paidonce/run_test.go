@@ -2,10 +2,12 @@ package main
 
 import (
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io/fs"
 	"math/rand/v2"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -246,5 +248,22 @@ func TestDecisionsOutliveRebuildsAndAWaiverLiftsIncomplete(t *testing.T) {
 			editFile(t, path, "format: stripe", "format: stripe, timezone: UTC")
 		}
 		invoke(t, command, "-c", path).expect(t, exitDone, "CLEAN", "2 accepted")
+	}
+}
+
+func TestAClosedPipeLeavesNoServerRunning(t *testing.T) {
+	dir, path := handTyped(t)
+	reader, writer, err := os.Pipe()
+	noError(t, errors.Join(err, reader.Close()))
+	var stderr strings.Builder
+	command := exec.CommandContext(t.Context(), binary(t), "run", "-c", path)
+	command.Stdout, command.Stderr = writer, &stderr
+	_ = command.Run() // the status says it all
+	noError(t, writer.Close())
+	if status := command.ProcessState.ExitCode(); status != int(exitFailed) || stderr.Len() > 0 {
+		t.Errorf("status %d: %s", status, &stderr)
+	}
+	if _, err := os.Stat(filepath.Join(dir, ".paidonce/database/postgres/data/postmaster.pid")); err == nil {
+		t.Error("the server is still running")
 	}
 }

@@ -14,6 +14,9 @@ import (
 // largestUnzipped is the most that a workbook may hold, in bytes.
 const largestUnzipped = 2 << 30
 
+// lastHeaderRow ends the search for headers on a sheet without any, such as the long Evidence.
+const lastHeaderRow = 1000
+
 // Row is a row of a workbook in which someone has typed.
 type Row struct {
 	// Place names the sheet and the row.
@@ -59,7 +62,7 @@ func (s *sheetReader) read(file *excelize.File) error {
 	if err != nil {
 		return err
 	}
-	for number := 1; err == nil && rows.Next(); number++ {
+	for number := 1; err == nil && (s.columns != nil || number <= lastHeaderRow) && rows.Next(); number++ {
 		var cells []string
 		switch cells, err = rows.Columns(); {
 		case err != nil:
