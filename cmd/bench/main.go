@@ -49,7 +49,7 @@ func run() error {
 	flag.IntVar(&c.nightly, "nightly", 100_000, "payments a night, for the workload nights")
 	flag.IntVar(&c.runs, "runs", 3, "runs of each program; the median is shown")
 	flag.StringVar(&c.dir, "dir", filepath.Join(os.TempDir(), "bench"), "folder for the generated files")
-	names := flag.String("workloads", "stripe", "all, or some of stripe,gzip,adyen,paypal,s3,postgres,night,nights")
+	names := flag.String("workloads", "stripe", "all, or some of stripe,gzip,adyen,paypal,s3,postgres,night,nights,calm-nights")
 	generateOnly := flag.Bool("generate", false, "write the files and measure nothing")
 	flag.Parse()
 	if min(c.runs, c.payments, c.nightly) < 1 {
