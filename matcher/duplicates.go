@@ -105,7 +105,7 @@ func (l *line) undo(cause result.Cause, original string) string {
 	var action string
 	switch {
 	case l.returnedInFull():
-		return sentence("nothing: %s returned %s in full.", l.lastReturn.id, l.id)
+		return l.nothingLeft()
 	case l.id == original && l.Kind != record.Charge:
 		return sentence("ask %s whether %s really moved twice, and have it correct the second. Ask the recipient for nothing yet.", l.Account, l.named())
 	case l.id == original:

@@ -72,7 +72,7 @@ func (j *judge) raiseOrphan(l *line) {
 	f.summary = sentence("%s %s settled at %s on %s, but %s.", l.Kind.String(), l.named(), l.Account, j.day(l.at), books)
 	switch {
 	case f.cleared:
-		f.action = sentence("nothing: %s returned %s in full.", l.lastReturn.id, l.id)
+		f.action = l.nothingLeft()
 	case l.Kind == record.Charge:
 		f.action = sentence("if the customer gets what was paid for, %s. If not, refund %s (%s).", correct, l.id, l.kept().String())
 	default:

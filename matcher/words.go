@@ -86,6 +86,11 @@ func plural(n int, one, many string) string {
 // named gives a line's id and amount: ch_A (50.00 USD).
 func (l *line) named() string { return l.id + " (" + l.amount.String() + ")" }
 
+// nothingLeft is the action for a charge that was returned in full.
+func (l *line) nothingLeft() string {
+	return sentence("nothing: %s returned %s in full.", l.lastReturn.id, l.id)
+}
+
 // named gives an attempt's id, with the reference to look up at the provider.
 func (a *attempt) named() string {
 	if ref := cmp.Or(a.PSPRef, a.PSPParentRef); ref != "" {

@@ -11,7 +11,6 @@ import (
 	"github.com/paidonce/paidonce/internal/storage"
 	"github.com/paidonce/paidonce/ledger"
 	"github.com/paidonce/paidonce/matcher"
-	"golang.org/x/sync/errgroup"
 )
 
 // Pipeline holds what every job needs.
@@ -69,17 +68,10 @@ func (p *Pipeline) readAll(ctx context.Context, asOf record.Time) (*matcher.Inpu
 	p.progress.Stage("Reading")
 	deliveries := p.listDeliveries(ctx)
 	next := numberDeliveries(deliveries, 1)
-	var lines, books []record.Reading
-	group, reading := errgroup.WithContext(ctx)
-	group.Go(func() (err error) {
-		books, err = ledger.Read(reading, &p.Settings.Books, p.files, next)
-		return err
+	lines, books, err := readBeside(ctx, deliveries, func(ctx context.Context) ([]record.Reading, error) {
+		return ledger.Read(ctx, &p.Settings.Books, p.files, next)
 	})
-	group.Go(func() (err error) {
-		lines, err = readDeliveries(reading, deliveries)
-		return err
-	})
-	if err := group.Wait(); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	p.progress.Stage("Matching")

@@ -47,6 +47,21 @@ func numberDeliveries(deliveries []delivery, first record.SourceID) record.Sourc
 // downloads is how many files of a bucket are on their way at once. They mostly wait on the network.
 const downloads = 8
 
+// readBeside reads the deliveries and the books at the same time. If the books fail, the deliveries stop.
+func readBeside(ctx context.Context, deliveries []delivery, readBooks func(context.Context) ([]record.Reading, error)) (lines, books []record.Reading, err error) {
+	group, reading := errgroup.WithContext(ctx)
+	group.Go(func() (err error) {
+		books, err = readBooks(reading)
+		return err
+	})
+	group.Go(func() (err error) {
+		lines, err = readDeliveries(reading, deliveries)
+		return err
+	})
+	err = group.Wait()
+	return lines, books, err
+}
+
 // readDeliveries fails only if the context ends: a file that cannot be read becomes a finding.
 func readDeliveries(ctx context.Context, deliveries []delivery) ([]record.Reading, error) {
 	readings := make([][]record.Reading, len(deliveries))

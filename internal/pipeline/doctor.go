@@ -101,7 +101,6 @@ func newestFirst(x, y delivery) int {
 	if len(x.files) == 0 || len(y.files) == 0 {
 		return len(x.files) - len(y.files)
 	}
-	const day = 24 * time.Hour
 	a, b := x.files[0], y.files[0]
 	return cmp.Or(b.Modified.Truncate(day).Compare(a.Modified.Truncate(day)), len(b.Name)-len(a.Name), cmp.Compare(b.Name, a.Name))
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/paidonce/paidonce/internal/storage"
 	"github.com/paidonce/paidonce/internal/store"
 	"github.com/paidonce/paidonce/ledger"
-	"golang.org/x/sync/errgroup"
 )
 
 // intake is one source that was read tonight.
@@ -69,17 +68,10 @@ func (n *night) takeIn(ctx context.Context) error {
 		return err
 	}
 	deliveries, books = s.newDeliveries(ctx, deliveries), s.newBooks(ctx, books)
-	var lines, records []record.Reading
-	group, reading := errgroup.WithContext(ctx)
-	group.Go(func() (err error) {
-		records, err = ledger.ReadFiles(reading, &n.Settings.Books, books, n.nextSource)
-		return err
+	lines, records, err := readBeside(ctx, deliveries, func(ctx context.Context) ([]record.Reading, error) {
+		return ledger.ReadFiles(ctx, &n.Settings.Books, books, n.nextSource)
 	})
-	group.Go(func() (err error) {
-		lines, err = readDeliveries(reading, deliveries)
-		return err
-	})
-	if err := group.Wait(); err != nil || s.failed != nil {
+	if err != nil || s.failed != nil {
 		return cmp.Or(s.failed, err)
 	}
 	n.nextSource += record.SourceID(len(books))

@@ -29,7 +29,7 @@ type Set struct {
 	Sift func(*Block)
 }
 
-// Seal sifts the last block. No record may be added afterwards.
+// Seal sifts the last block, which must take no record afterwards.
 func (s *Set) Seal() {
 	if n := len(s.Blocks); n > 0 && s.Sift != nil {
 		last := &s.Blocks[n-1]
