@@ -62,7 +62,7 @@ CREATE TRIGGER append_only BEFORE UPDATE OF run_id, first_at, last_at, packed OR
 -- Derived: sorted pages from the hash of an id to its payment. Each run appends a segment, so a
 -- night never rewrites earlier nights' pages as it would those of a B-tree on random keys.
 CREATE TABLE paidonce.index_page (
-    segment    integer NOT NULL,
+    segment    bigint NOT NULL,
     first_hash bigint NOT NULL,
     last_hash  bigint NOT NULL,
     -- What the entries' payment numbers are relative to.
@@ -76,7 +76,7 @@ CREATE INDEX index_page_by_hash ON paidonce.index_page (segment, last_hash);
 CREATE TABLE paidonce.memory (
     only_row     boolean PRIMARY KEY DEFAULT true CHECK (only_row),
     last_payment bigint NOT NULL DEFAULT 0,
-    segments     integer NOT NULL DEFAULT 0,
+    segments     bigint NOT NULL DEFAULT 0,
     pages        bigint NOT NULL DEFAULT 0,
     -- From a payment's former number, which the index may still give, to the one that it joined.
     merged       jsonb NOT NULL DEFAULT '{}',
@@ -87,10 +87,9 @@ CREATE TABLE paidonce.memory (
 );
 INSERT INTO paidonce.memory DEFAULT VALUES;
 
--- A committed result whose report is not written yet.
+-- A finished run whose report is not written yet.
 CREATE TABLE paidonce.pending_report (
-    run_id bigint PRIMARY KEY REFERENCES paidonce.run,
-    result bytea NOT NULL
+    run_id bigint PRIMARY KEY REFERENCES paidonce.run
 );
 
 CREATE TABLE paidonce.outbox (

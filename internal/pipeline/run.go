@@ -163,36 +163,53 @@ func (n *night) recall() error {
 	return nil
 }
 
-// commit stores the night's work.
+// commit stores the night's work. Hashing and encoding go on beside the steps that wait on the database.
 func (n *night) commit(ctx context.Context, matched *matcher.Night) error {
-	// Hashing the records keeps the cores busy while storing them waits on the database.
-	var evidence errgroup.Group
-	evidence.Go(func() (err error) {
+	var beside errgroup.Group
+	defer func() { _ = beside.Wait() }() // on a failure, which matters more
+	beside.Go(func() (err error) {
 		defer panics.Catch(&err)
 		return n.gatherEvidence(matched)
 	})
-	if err := errors.Join(n.Place(ctx, n.stored, matched.Placements), evidence.Wait()); err != nil {
-		return err
-	}
-	var sources []store.Source
-	for _, in := range n.intake {
-		if n.worthKeeping(in) {
-			sources = append(sources, store.Source{Source: in.Source, Stamp: in.stamp})
-			if n.about.NewRows += in.Source.Read.Rows(); in.Source.SHA256 != "" {
-				n.about.NewFiles++
-			}
-		}
-	}
-	if err := n.AddSources(ctx, sources); err != nil {
+	if err := n.addSources(ctx); err != nil {
 		return err
 	}
 	r := matched.Result
-	n.about.Examined, n.about.LastSweep = n.about.Examined+matched.Examined, n.state.Books.LastSweep
-	r.Version, r.Run, n.state.Memory = n.Version, &n.about, matched.Memory
-	state, err := json.Marshal(&n.state)
-	if err = errors.Join(err, n.UpdateCases(ctx, r, matched.News)); err != nil {
+	n.about.Examined = matched.Examined
+	n.about.LastSweep = n.state.Books.LastSweep
+	r.Version, r.Run = n.Version, &n.about
+	if err := n.UpdateCases(ctx, r, matched.News); err != nil {
 		return err
 	}
 	matcher.FindIncidents(r)
-	return n.Commit(ctx, r, noticeOf(r), state)
+	var outcome *store.Outcome
+	beside.Go(func() (err error) {
+		defer panics.Catch(&err)
+		outcome, err = store.NewOutcome(r)
+		return err
+	})
+	if err := n.Place(ctx, n.stored, matched.Placements); err != nil {
+		return err
+	}
+	n.state.Memory = matched.Memory
+	state, err := json.Marshal(&n.state)
+	if err := errors.Join(err, beside.Wait()); err != nil {
+		return err
+	}
+	return n.Commit(ctx, outcome, noticeOf(r), state)
+}
+
+func (n *night) addSources(ctx context.Context) error {
+	var sources []store.Source
+	for _, in := range n.intake {
+		if !n.worthKeeping(in) {
+			continue
+		}
+		sources = append(sources, store.Source{Source: in.Source, Stamp: in.stamp})
+		n.about.NewRows += in.Source.Read.Rows()
+		if in.Source.SHA256 != "" {
+			n.about.NewFiles++
+		}
+	}
+	return n.AddSources(ctx, sources)
 }

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -131,7 +132,9 @@ func (n *night) input() *matcher.Input {
 			in.Sources = append(in.Sources, source.Source)
 		}
 	}
-	for _, taken := range n.intake {
+	// The matcher goes through payments in the order of their first rows. With the books first, most of its reads are in sequence.
+	booksFirst := func(a, b *intake) int { return cmp.Compare(a.Source.Input, b.Source.Input) }
+	for _, taken := range slices.SortedStableFunc(slices.Values(n.intake), booksFirst) {
 		if taken.Source.Unchanged > 0 || taken.Source.SQL != "" {
 			taken.Source.Read = nil
 			for _, block := range taken.Blocks {

@@ -2,7 +2,6 @@ package seal
 
 import (
 	"bufio"
-	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
@@ -11,6 +10,7 @@ import (
 	"strconv"
 
 	"github.com/paidonce/paidonce/internal/parallel"
+	"github.com/paidonce/paidonce/internal/pile"
 	"github.com/paidonce/paidonce/internal/record"
 	"github.com/paidonce/paidonce/internal/result"
 )
@@ -53,16 +53,13 @@ func OfWaiting(waiting []result.Wait) Digest {
 }
 
 // fingerprint is the first half of a record's SHA-256.
-type fingerprint struct{ high, low uint64 }
-
-// Sorting many small lists, by the fingerprints' first bits, is several times quicker than sorting one.
-const prefixBits = 12
+type fingerprint [2]uint64
 
 // Fingerprints digests records whatever their order: it hashes their fingerprints, sorted.
 // The zero value is ready for use.
 type Fingerprints struct {
-	// lists has one set for each worker.
-	lists [][1 << prefixBits][]fingerprint
+	// piles has one for each worker.
+	piles []*pile.Pile[fingerprint]
 }
 
 // OfRecords digests records that are all at hand.
@@ -74,15 +71,14 @@ func OfRecords(blocks []record.Block) Digest {
 
 // Add keeps 16 bytes for each record.
 func (f *Fingerprints) Add(blocks []record.Block) {
-	if f.lists == nil {
-		f.lists = make([][1 << prefixBits][]fingerprint, parallel.Workers())
+	for len(f.piles) < parallel.Workers() {
+		f.piles = append(f.piles, new(pile.Pile[fingerprint]))
 	}
 	parallel.Do(len(blocks), func(worker int) func(int) {
 		return func(block int) {
 			for packed := range blocks[block].Each {
 				sum := sha256.Sum256(packed)
-				list := &f.lists[worker][binary.BigEndian.Uint16(sum[:])>>(16-prefixBits)]
-				*list = append(*list, fingerprint{binary.BigEndian.Uint64(sum[:]), binary.BigEndian.Uint64(sum[8:])})
+				f.piles[worker].Add(fingerprint{binary.BigEndian.Uint64(sum[:]), binary.BigEndian.Uint64(sum[8:])})
 			}
 		}
 	})
@@ -90,26 +86,14 @@ func (f *Fingerprints) Add(blocks []record.Block) {
 
 // Digest covers all that was added.
 func (f *Fingerprints) Digest() Digest {
-	f.Add(nil)
-	all := &f.lists[0]
-	parallel.Do(len(all), func(int) func(int) {
-		return func(prefix int) {
-			for other := 1; other < len(f.lists); other++ {
-				all[prefix], f.lists[other][prefix] = append(all[prefix], f.lists[other][prefix]...), nil
-			}
-			slices.SortFunc(all[prefix], func(a, b fingerprint) int {
-				if a.high != b.high {
-					return cmp.Compare(a.high, b.high)
-				}
-				return cmp.Compare(a.low, b.low)
-			})
-		}
-	})
 	s := NewStream()
-	for _, list := range all {
+	var joined []byte
+	for list := range pile.Sorted(f.piles...) {
+		joined = joined[:0]
 		for _, one := range list {
-			_, _ = s.Write(binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(s.AvailableBuffer(), one.high), one.low))
+			joined = binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(joined, one[0]), one[1])
 		}
+		_, _ = s.Write(joined)
 	}
 	return s.Digest()
 }

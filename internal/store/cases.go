@@ -7,6 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/paidonce/paidonce/internal/cases"
+	"github.com/paidonce/paidonce/internal/parallel"
 	"github.com/paidonce/paidonce/internal/result"
 )
 
@@ -49,19 +50,7 @@ func updateCases(ctx context.Context, tx pgx.Tx, r *result.Result, news map[stri
 		return fmt.Errorf("reading the cases: %w", err)
 	}
 	night := cases.Follow(past, r, news)
-	var changed []*cases.Case
-	for _, c := range night.Open {
-		if !night.Touched[c] {
-			encoded, err := encodeFinding(c.Finding)
-			if err != nil {
-				return err
-			}
-			if digestOf(encoded) == c.Digest {
-				continue
-			}
-		}
-		changed = append(changed, c)
-	}
+	changed := changedAmong(night.Open, night.Touched)
 	for _, c := range past.Cases {
 		if c.State == result.CaseCleared && night.Touched[c] {
 			changed = append(changed, c)
@@ -72,6 +61,26 @@ func updateCases(ctx context.Context, tx pgx.Tx, r *result.Result, news map[stri
 	}
 	night.Show()
 	return nil
+}
+
+// changedAmong picks the cases that were touched, or whose finding is not the one that is stored.
+func changedAmong(open []*cases.Case, touched map[*cases.Case]bool) (changed []*cases.Case) {
+	same := make([]bool, len(open))
+	parallel.Do(len(open), func(int) func(int) {
+		return func(i int) {
+			if c := open[i]; !touched[c] {
+				// One that cannot be encoded counts as changed, and fails when it is saved.
+				encoded, err := encodeFinding(c.Finding)
+				same[i] = err == nil && digestOf(encoded) == c.Digest
+			}
+		}
+	})
+	for i, c := range open {
+		if !same[i] {
+			changed = append(changed, c)
+		}
+	}
+	return changed
 }
 
 // namedIn is the condition that a case has one of the ids in $1, as its id or as an alias.

@@ -1,16 +1,13 @@
 package store
 
 import (
-	"bytes"
 	"context"
 	"encoding/binary"
-	"encoding/gob"
 	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/klauspost/compress/s2"
 	"github.com/paidonce/paidonce/internal/record"
 	"github.com/paidonce/paidonce/internal/result"
 	"github.com/paidonce/paidonce/internal/seal"
@@ -26,7 +23,7 @@ type Evidence struct {
 }
 
 // seal keeps the run's papers and extends the chain. The run's own rows must be in their final form.
-func (n *Night) seal(ctx context.Context, r *result.Result, canonical []byte) error {
+func (n *Night) seal(ctx context.Context, outcome *Outcome) error {
 	examined := []byte{}
 	for _, f := range n.Evidence.Examined {
 		examined = binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(examined, uint64(f.Payment)), xxh3.Hash(f.Packed))
@@ -34,8 +31,8 @@ func (n *Night) seal(ctx context.Context, r *result.Result, canonical []byte) er
 	papers := &n.Evidence.Papers
 	_, err := n.tx.Exec(ctx, `
 		INSERT INTO paidonce.run_papers (run_id, settings, workings, examined, result)
-		SELECT run_id, coalesce($2::bytea, ''), coalesce($3::bytea, ''), $4, result FROM paidonce.pending_report WHERE run_id = $1`,
-		n.ID, papers.Settings, papers.Workings, examined)
+		VALUES ($1, coalesce($2::bytea, ''), coalesce($3::bytea, ''), $4, $5)`,
+		n.ID, papers.Settings, papers.Workings, examined, outcome.stored)
 	if err = errors.Join(err, lockCases(ctx, n.tx)); err != nil {
 		return err
 	}
@@ -53,9 +50,9 @@ func (n *Night) seal(ctx context.Context, r *result.Result, canonical []byte) er
 	if papers.Decisions, err = decisionsThrough(ctx, n.tx, next.Number(seal.EventsThrough)); err != nil {
 		return err
 	}
-	papers.Result, papers.Waiting = canonical, seal.OfWaiting(r.Waiting)
+	papers.Result, papers.Waiting = outcome.canonical, outcome.waiting
 	next = next.WithPapers(papers)
-	r.Digest = string(next.Digest())
+	outcome.result.Digest = string(next.Digest())
 	return appendSeal(ctx, n.tx, next)
 }
 
@@ -93,11 +90,11 @@ func (v *View) papersOf(ctx context.Context, s seal.Seal) (*SealedRun, error) {
 	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
 		return nil, err
 	}
-	var stored storedResult
-	if gob.NewDecoder(s2.NewReader(bytes.NewReader(encoded))).Decode(&stored) != nil || len(run.examined)%16 != 0 {
+	apart, canonical, err := splitResult(encoded)
+	if err != nil || len(run.examined)%16 != 0 {
 		return nil, fmt.Errorf("run %d: %w", s.Number(seal.Run), ErrPapersLost)
 	}
-	run.Waiting, run.Papers.Result, run.Papers.Waiting = stored.Waiting, stored.JSON, seal.OfWaiting(stored.Waiting)
+	run.Waiting, run.Papers.Result, run.Papers.Waiting = apart.Waiting, canonical, seal.OfWaiting(apart.Waiting)
 	run.Papers.Decisions, err = decisionsThrough(ctx, v.tx, s.Number(seal.EventsThrough))
 	return run, err
 }

@@ -1,52 +1,12 @@
 package store
 
 import (
-	"bytes"
 	"context"
-	"encoding/gob"
-	"encoding/json"
-	"errors"
-	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/klauspost/compress/s2"
 	"github.com/paidonce/paidonce/internal/result"
 	"github.com/paidonce/paidonce/internal/settings"
 )
-
-// storedResult keeps the waiting items apart, since there can be a million and JSON is slow for that.
-type storedResult struct {
-	JSON    []byte
-	Zone    string
-	Waiting []result.Wait
-}
-
-// encodeResult also returns the JSON within, which is the run's canonical result.
-func encodeResult(r *result.Result) (whole, canonical []byte, err error) {
-	rest := *r
-	rest.Waiting = nil
-	text, err := json.Marshal(&rest)
-	if err != nil {
-		return nil, nil, err
-	}
-	var encoded bytes.Buffer
-	compressor := s2.NewWriter(&encoded)
-	err = errors.Join(gob.NewEncoder(compressor).Encode(storedResult{text, r.Zone.String(), r.Waiting}), compressor.Close())
-	return encoded.Bytes(), text, err
-}
-
-func decodeResult(encoded []byte) (r *result.Result, err error) {
-	var stored storedResult
-	if err := gob.NewDecoder(s2.NewReader(bytes.NewReader(encoded))).Decode(&stored); err != nil {
-		return nil, err
-	}
-	if err := json.Unmarshal(stored.JSON, &r); err != nil {
-		return nil, err
-	}
-	r.Waiting = stored.Waiting
-	r.Zone, err = time.LoadLocation(stored.Zone)
-	return r, err
-}
 
 // Courier delivers what runs have committed. Only one exists at a time among all copies of the
 // program. What it notes is committed at once, so a crash repeats at most the step in hand.
@@ -78,7 +38,7 @@ func (c Courier) Report(ctx context.Context, runID int64) (workbook string, err 
 func (c Courier) Result(ctx context.Context, runID int64) (*result.Result, error) {
 	var encoded []byte
 	var digest string
-	err := c.store.pool.QueryRow(ctx, `SELECT result, digest FROM paidonce.pending_report JOIN paidonce.chain USING (run_id) WHERE run_id = $1 AND kind = 'run'`, runID).
+	err := c.store.pool.QueryRow(ctx, `SELECT result, digest FROM paidonce.run_papers JOIN paidonce.chain USING (run_id) WHERE run_id = $1 AND kind = 'run'`, runID).
 		Scan(&encoded, &digest)
 	if err != nil {
 		return nil, err

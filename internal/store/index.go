@@ -4,18 +4,22 @@ import (
 	"context"
 	"encoding/binary"
 	"maps"
+	"math/bits"
 	"slices"
 	"sort"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/paidonce/paidonce/internal/pile"
 	"github.com/paidonce/paidonce/internal/record"
 )
 
-// An entry is a clue above the low bits of a payment's number, in 8 little-endian bytes.
-type entry uint64
+// An entry is a clue above the low bits of a payment's number. A page holds each in 8 little-endian bytes.
+type entry [1]uint64
 
 const (
+	entrySize  = 8
 	numberBits = 64 - record.ClueBits
+	numberMask = 1<<numberBits - 1
 	// pageEntries keeps a page within one of PostgreSQL's.
 	pageEntries = 1000
 	// mostLeads bounds the payments that one clue leads to. An id that common links nothing.
@@ -23,88 +27,75 @@ const (
 )
 
 func newEntry(clue record.Clue, payment int64) entry {
-	return entry(clue)<<numberBits | entry(payment)&(1<<numberBits-1)
+	return entry{uint64(clue)<<numberBits | uint64(payment)&numberMask}
 }
 
-func (e entry) clue() record.Clue { return record.Clue(e >> numberBits) }
+func firstEntry(page []byte) entry { return entry{binary.LittleEndian.Uint64(page)} }
+
+func (e entry) clue() record.Clue { return record.Clue(e[0] >> numberBits) }
 
 // hash leaves out the bit that marks a sought clue.
-func (e entry) hash() int64 { return int64(e >> (numberBits + 1)) }
-
-// sortEntries orders entries by clue. For tens of millions, a radix sort is several times quicker than slices.Sort.
-func sortEntries(entries []entry) {
-	const digitBits = 10
-	if len(entries) < 1<<digitBits {
-		slices.Sort(entries)
-		return
-	}
-	from, to := entries, make([]entry, len(entries))
-	for shift := numberBits; shift < 64; shift += digitBits {
-		var next [1<<digitBits + 1]int
-		for _, e := range from {
-			next[e>>shift&(1<<digitBits-1)+1]++
-		}
-		for digit := 1; digit < len(next); digit++ {
-			next[digit] += next[digit-1]
-		}
-		for _, e := range from {
-			digit := e >> shift & (1<<digitBits - 1)
-			to[next[digit]] = e
-			next[digit]++
-		}
-		from, to = to, from // an even number of passes ends in entries
-	}
-}
+func (e entry) hash() int64 { return int64(e[0] >> (numberBits + 1)) }
 
 // newEntries holds a night's entries by the base of their payment numbers.
-type newEntries map[int64][]entry
+type newEntries map[int64]*pile.Pile[entry]
 
 func (n newEntries) add(clues []record.Clue, payment int64) {
-	base := payment >> numberBits << numberBits
-	entries := n[base]
-	for _, clue := range clues {
-		entries = append(entries, newEntry(clue, payment))
+	if len(clues) == 0 {
+		return
 	}
-	n[base] = entries
+	base := payment &^ numberMask
+	entries := n[base]
+	if entries == nil {
+		entries = new(pile.Pile[entry])
+		n[base] = entries
+	}
+	for _, clue := range clues {
+		entries.Add(newEntry(clue, payment))
+	}
 }
 
-// writeIndex appends one segment for each base. No hash is split between pages.
+// writeIndex appends one segment for each base.
 func (n *Night) writeIndex(ctx context.Context, all newEntries) error {
 	for _, base := range slices.Sorted(maps.Keys(all)) {
-		entries := all[base]
-		if len(entries) == 0 {
-			continue
-		}
-		sortEntries(entries)
 		n.segments++
-		page := make([]byte, 0, 8*pageEntries)
-		pages, err := n.tx.CopyFrom(ctx, pgx.Identifier{"paidonce", "index_page"}, []string{"segment", "first_hash", "last_hash", "base", "entries"},
-			pgx.CopyFromFunc(func() ([]any, error) {
-				if len(entries) == 0 {
-					return nil, nil
-				}
-				first, last := entries[0].hash(), int64(0)
-				for page = page[:0]; len(entries) > 0; {
-					same := 1
-					for same < len(entries) && entries[same].hash() == entries[0].hash() {
-						same++
-					}
-					kept := min(same, 2*mostLeads)
-					if len(page)/8+kept > pageEntries {
-						break
-					}
-					for _, e := range entries[:kept] {
-						page = binary.LittleEndian.AppendUint64(page, uint64(e))
-					}
-					last, entries = entries[0].hash(), entries[same:]
-				}
-				return []any{n.segments, first, last, base, page}, nil
-			}))
-		if n.pages += pages; err != nil {
+		pages, err := copyIn(ctx, n.tx, `paidonce.index_page (segment, first_hash, last_hash, base, entries)`, func(table bulk) error {
+			return paginate(all[base], func(page []byte) error {
+				first, last := firstEntry(page), firstEntry(page[len(page)-entrySize:])
+				return table.row([...]int64{n.segments, first.hash(), last.hash(), base}, page)
+			})
+		})
+		if err != nil {
 			return err
 		}
+		n.pages += pages
 	}
 	return nil
+}
+
+// paginate sorts entries, of which there is at least one, into pages. No hash is split between two.
+func paginate(entries *pile.Pile[entry], write func(page []byte) error) error {
+	page := make([]byte, 0, entrySize*pageEntries)
+	for rest := range pile.Sorted(entries) {
+		for len(rest) > 0 {
+			same := 1
+			for same < len(rest) && rest[same].hash() == rest[0].hash() {
+				same++
+			}
+			kept := rest[:min(same, 2*mostLeads)]
+			if len(page)/entrySize+len(kept) > pageEntries {
+				if err := write(page); err != nil {
+					return err
+				}
+				page = page[:0]
+			}
+			for _, e := range kept {
+				page = binary.LittleEndian.AppendUint64(page, e[0])
+			}
+			rest = rest[same:]
+		}
+	}
+	return write(page)
 }
 
 const (
@@ -113,50 +104,84 @@ const (
 	probePages = `
 		SELECT base, entries FROM paidonce.index_page WHERE ctid = ANY (ARRAY (
 			SELECT page.ctid
-			FROM generate_series(1, $2::integer) AS number, unnest($1::bigint[]) AS hash, LATERAL (
+			FROM generate_series(1, $2::bigint) AS number, unnest($1::bigint[]) AS hash, LATERAL (
 				SELECT ctid, first_hash FROM paidonce.index_page
 				WHERE segment = number AND last_hash >= hash ORDER BY last_hash LIMIT 1) AS page
 			WHERE page.first_hash <= hash))`
 )
 
 // leads returns the payments that the clues lead to, some of them more than once.
-func (v *View) leads(ctx context.Context, clues []record.Clue) (payments []int64, err error) {
-	if len(clues) == 0 || v.pages == 0 {
+func (v *View) leads(ctx context.Context, clues []record.Clue) ([]int64, error) {
+	if len(clues) == 0 || v.Empty() {
 		return nil, nil
 	}
-	wanted := make([]entry, len(clues))
-	for i, clue := range clues {
-		wanted[i] = newEntry(clue, 0)
-	}
-	sortEntries(wanted)
-	// Of two clues with one hash this keeps the unmarked, which meets more.
-	wanted = slices.CompactFunc(wanted, func(a, b entry) bool { return a.hash() == b.hash() })
+	s := newSearch(clues)
 	var rows pgx.Rows
-	if int64(len(wanted))*int64(v.segments) < v.pages {
-		hashes := make([]int64, len(wanted))
-		for i, w := range wanted {
-			hashes[i] = w.hash()
-		}
-		rows, _ = v.tx.Query(ctx, probePages, hashes, v.segments)
+	if int64(len(s.wanted))*v.segments < v.pages {
+		rows, _ = v.tx.Query(ctx, probePages, s.hashes(), v.segments)
 	} else {
-		rows, _ = v.tx.Query(ctx, scanPages, wanted[0].hash())
+		rows, _ = v.tx.Query(ctx, scanPages, s.wanted[0].hash())
 	}
 	defer rows.Close()
-	found := make([]uint16, len(wanted))
 	for rows.Next() {
-		base, page := int64(binary.BigEndian.Uint64(rows.RawValues()[0])), rows.RawValues()[1]
-		first := entry(binary.LittleEndian.Uint64(page))
-		w := sort.Search(len(wanted), func(i int) bool { return wanted[i].hash() >= first.hash() })
-		for ; len(page) >= 8 && w < len(wanted); page = page[8:] {
-			e := entry(binary.LittleEndian.Uint64(page))
-			for w < len(wanted)-1 && wanted[w].hash() < e.hash() {
-				w++
-			}
-			if e.clue().Meets(wanted[w].clue()) && found[w] < mostLeads {
-				found[w]++
-				payments = append(payments, base+int64(e&(1<<numberBits-1)))
-			}
+		s.look(rawNumber(rows, 0), rows.RawValues()[1])
+	}
+	return s.payments, rows.Err()
+}
+
+// search looks for clues in pages.
+type search struct {
+	// wanted is in order, and found counts the leads of each.
+	wanted []entry
+	found  []uint16
+	// likely has a bit for the first bits of each wanted hash. It turns nearly all of a long
+	// history's entries away, far quicker than comparing them would.
+	likely   []uint64
+	shift    int
+	payments []int64
+}
+
+func newSearch(clues []record.Clue) *search {
+	var entries pile.Pile[entry]
+	for _, clue := range clues {
+		entries.Add(newEntry(clue, 0))
+	}
+	s := &search{wanted: make([]entry, 0, len(clues))}
+	for list := range pile.Sorted(&entries) {
+		// Of two clues with one hash this keeps the unmarked, which meets more.
+		s.wanted = append(s.wanted, slices.CompactFunc(list, func(a, b entry) bool { return a.hash() == b.hash() })...)
+	}
+	words := bits.Len(uint(len(s.wanted) / 2))
+	s.found, s.likely, s.shift = make([]uint16, len(s.wanted)), make([]uint64, 1<<words), 64-6-words
+	for _, w := range s.wanted {
+		bit := w[0] >> s.shift
+		s.likely[bit/64] |= 1 << (bit % 64)
+	}
+	return s
+}
+
+func (s *search) hashes() []int64 {
+	hashes := make([]int64, len(s.wanted))
+	for i, w := range s.wanted {
+		hashes[i] = w.hash()
+	}
+	return hashes
+}
+
+func (s *search) look(base int64, page []byte) {
+	first := firstEntry(page).hash()
+	w := sort.Search(len(s.wanted)-1, func(i int) bool { return s.wanted[i].hash() >= first })
+	for ; len(page) >= entrySize; page = page[entrySize:] {
+		e := firstEntry(page)
+		if bit := e[0] >> s.shift; s.likely[bit/64]&(1<<(bit%64)) == 0 {
+			continue
+		}
+		for w < len(s.wanted)-1 && s.wanted[w].hash() < e.hash() {
+			w++
+		}
+		if e.clue().Meets(s.wanted[w].clue()) && s.found[w] < mostLeads {
+			s.found[w]++
+			s.payments = append(s.payments, base+int64(e[0]&numberMask))
 		}
 	}
-	return payments, rows.Err()
 }

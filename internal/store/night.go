@@ -151,11 +151,8 @@ type summary struct {
 }
 
 // Commit keeps the run's records, cases, result and notices, all or none. state is for the next run.
-func (n *Night) Commit(ctx context.Context, r *result.Result, notice result.Notice, state []byte) error {
-	encoded, canonical, err := encodeResult(r)
-	if err != nil {
-		return err
-	}
+func (n *Night) Commit(ctx context.Context, outcome *Outcome, notice result.Notice, state []byte) error {
+	r := outcome.result
 	about, err := jsonText(summary{r.Run, notice, r.Accounts})
 	if err != nil {
 		return err
@@ -164,12 +161,12 @@ func (n *Night) Commit(ctx context.Context, r *result.Result, notice result.Noti
 	batch.Queue(`UPDATE paidonce.memory SET last_payment = $1, segments = $2, pages = $3, merged = $4, restless = coalesce($5::bigint[], '{}'), state = $6`,
 		n.lastPayment, n.segments, n.pages, n.merged, n.restless, state)
 	batch.Queue(`UPDATE paidonce.run SET status = 'finished', ended_at = clock_timestamp(), verdict = $2, summary = $3 WHERE id = $1`, n.ID, r.Verdict, about)
-	batch.Queue(`INSERT INTO paidonce.pending_report (run_id, result) VALUES ($1, $2)`, n.ID, encoded)
+	batch.Queue(`INSERT INTO paidonce.pending_report (run_id) VALUES ($1)`, n.ID)
 	batch.Queue(`INSERT INTO paidonce.outbox (run_id, channel, notice) SELECT $1, unnest($2::text[]), $3::jsonb -> 'notice'`, n.ID, n.start.Channels, about)
 	if err := n.tx.SendBatch(ctx, &batch).Close(); err != nil {
 		return err
 	}
-	if err := n.seal(ctx, r, canonical); err != nil {
+	if err := n.seal(ctx, outcome); err != nil {
 		return err
 	}
 	return n.tx.Commit(ctx)

@@ -3,7 +3,6 @@ package store
 import (
 	"bytes"
 	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"iter"
@@ -129,7 +128,7 @@ func (v *View) paymentsAt(ctx context.Context, run, first, size int64) ([]record
 	fragments := make([][][]byte, size)
 	var memory arena
 	for rows.Next() {
-		payment := int64(binary.BigEndian.Uint64(rows.RawValues()[0]))
+		payment := rawNumber(rows, 0)
 		block, err := memory.expand(rows.RawValues()[1])
 		if err != nil {
 			return nil, fmt.Errorf("stored payment %d: %w", payment, err)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"iter"
 	"slices"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/paidonce/paidonce/internal/record"
@@ -16,28 +15,24 @@ func (n *Night) Place(ctx context.Context, stored []Fragment, placements iter.Se
 	entries := newEntries{}
 	var moved []int64
 	n.restless = n.restless[:0]
-	next, stop := iter.Pull(placements)
-	defer stop()
-	var (
-		payment     int64
-		first, last time.Time
-		packed      []byte
-	)
-	row := []any{&payment, n.ID, &first, &last, &packed}
-	added, err := n.tx.CopyFrom(ctx, pgx.Identifier{"paidonce", "record"}, []string{"payment", "run_id", "first_at", "last_at", "packed"},
-		pgx.CopyFromFunc(func() ([]any, error) {
-			for p, more := next(); more; p, more = next() {
-				payment = n.number(p, stored, &moved)
-				if entries.add(p.Clues, payment); p.Restless {
-					n.restless = append(n.restless, payment)
-				}
-				if len(p.Fresh) > 0 {
-					first, last, packed = p.Span.From.In(time.UTC), p.Span.To.In(time.UTC), squeeze(packed, p.Fresh)
-					return row, nil
-				}
+	added, err := copyIn(ctx, n.tx, `paidonce.record (payment, run_id, first_at, last_at, packed)`, func(table bulk) error {
+		var packed []byte
+		for p := range placements {
+			payment := n.number(p, stored, &moved)
+			entries.add(p.Clues, payment)
+			if p.Restless {
+				n.restless = append(n.restless, payment)
 			}
-			return nil, nil
-		}))
+			if len(p.Fresh) == 0 {
+				continue
+			}
+			packed = squeeze(packed, p.Fresh)
+			if err := table.row([...]int64{payment, n.ID, timestamp(p.Span.From), timestamp(p.Span.To)}, packed); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 	if err != nil {
 		return err
 	}

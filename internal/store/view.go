@@ -20,7 +20,7 @@ type View struct {
 	Sources []Source
 
 	lastPayment int64
-	segments    int32
+	segments    int64
 	pages       int64
 	merged      map[int64]int64
 	restless    []int64
@@ -167,7 +167,7 @@ func (v *View) load(ctx context.Context, payments []int64) (fragments []Fragment
 	defer rows.Close()
 	var memory arena
 	for rows.Next() {
-		f := Fragment{Payment: int64(binary.BigEndian.Uint64(rows.RawValues()[0]))}
+		f := Fragment{Payment: rawNumber(rows, 0)}
 		if f.Block, err = memory.expand(rows.RawValues()[1]); err != nil {
 			return nil, fmt.Errorf("stored payment %d: %w", f.Payment, err)
 		}
@@ -178,6 +178,11 @@ func (v *View) load(ctx context.Context, payments []int64) (fragments []Fragment
 		fragments = append(fragments, f)
 	}
 	return fragments, rows.Err()
+}
+
+// rawNumber reads a bigint of the current row, where Scan would take too long.
+func rawNumber(rows pgx.Rows, column int) int64 {
+	return int64(binary.BigEndian.Uint64(rows.RawValues()[column]))
 }
 
 // Blocks returns the fragments' records.
