@@ -14,7 +14,7 @@ var adyenAccounting = layout{
 			settings.PartCurrency: {"Main Currency"}, settings.PartGross: {"Main Amount"},
 		},
 		Types: words{
-			record.CaptureNotice: {"SentForSettle", "Settled", "SettledBulk", "SettledInstallment", "SettledExternally"},
+			record.CaptureNotice: {"SentForSettle", "Settled", "SettledBulk", "SettledInInstallments", "SettledInstallment", "SettledExternally"},
 			record.FailureNotice: {"CaptureFailed"},
 			record.ExpiryNotice:  {"Expired"},
 			record.Notice:        {"*"},

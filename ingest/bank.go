@@ -206,7 +206,8 @@ func (s *statements) add(st *statement) {
 	for i, e := range st.entries {
 		st.Span = st.With(e.day)
 		// The bank's name is part of it, since the matcher numbers only providers' accounts.
-		whole := xxh3.HashString128(fmt.Sprint(s.account.Name, "|", st.Account, "|", e.amount.In(st.Currency), "|", e.reference, "|", e.words))
+		// So is the format, since the matcher counts each format's entries to tell which are the same.
+		whole := xxh3.HashString128(fmt.Sprint(s.account.Name, "|", s.source.Format, "|", st.Account, "|", e.amount.In(st.Currency), "|", e.reference, "|", e.words))
 		identities[i] = fmt.Sprintf("%s-%x", e.day.In(s.account.Zone).Format("20060102"), whole.Lo)
 		_, _ = content.WriteString(identities[i]) // it cannot fail
 	}

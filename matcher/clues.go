@@ -101,6 +101,10 @@ func (c *clues) gatherLine(r *record.Line) {
 			}
 		}
 	}
+	// Every run examines all of a bank's lines, so they need no clue to meet.
+	if !r.Kind.Links() && !r.Kind.OfBank() {
+		c.id(c.account(r.Account).echoKey(r))
+	}
 	// A line that comes again is found by its own id, if its identity holds that.
 	if !r.Kind.Links() || r.OwnID == "" || !strings.Contains(r.Identity, r.OwnID) {
 		c.id(r.Identity)

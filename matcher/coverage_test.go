@@ -233,3 +233,29 @@ func BenchmarkCrowds(b *testing.B) {
 		}
 	}
 }
+
+func TestHolidaysPutOffWhatIsDue(t *testing.T) {
+	// The as-of time is Monday noon, and the holidays are the Thursday and Friday before.
+	const holidays = "holidays: [2026-09-24, 2026-09-25]\n"
+	for want, build := range map[string]func(t *testing.T, more string) *scenario{
+		"missing_capture not_settled 5": func(t *testing.T, more string) *scenario {
+			return newScenario(t, "attempt a1 i1 sale succeeded 5 at=361h").with(more).covered()
+		},
+		"missing_file late": func(t *testing.T, more string) *scenario {
+			s := newScenario(t, healthySale+"line fee f 1 at=361h\nattempt a1 i1 sale failed 5 at=470h").with(more)
+			s.in.Settings.Account("stripe").LateAfter = 2
+			return s
+		},
+		"missing_deposit not_arrived 100": func(t *testing.T, more string) *scenario {
+			s, _ := bankScenario(t, "line deposit po_1 100 at=336h")
+			return s.with(more + "banks: {main: {files: bank/, accounts: stripe, arrives_within: 3}}")
+		},
+	} {
+		t.Run(want, func(t *testing.T) {
+			build(t, holidays).check()
+			s := build(t, "")
+			s.add("want " + want)
+			s.check()
+		})
+	}
+}

@@ -61,20 +61,31 @@ func (j *judge) priceDerivedIntents() {
 	}
 }
 
-// askings adds up the amounts of attempts, all of them and with equal ones once.
+// askings adds up the amounts of attempts: all of them, and those that repeat no other.
 type askings struct {
 	all, distinct money.Amount
-	seen          map[money.Amount]bool
+	latest        map[money.Amount]*attempt
 }
 
-func (s *askings) add(amount money.Amount) {
-	if s.all = s.all.Add(amount); !s.seen[amount] {
-		s.seen, s.distinct = put(s.seen, amount, true), s.distinct.Add(amount)
+func (s *askings) add(a *attempt) {
+	amount := a.Amount.Amount
+	previous := s.latest[amount]
+	a.instalment = previous != nil && a.isInstalmentAfter(previous)
+	if previous == nil || a.instalment {
+		s.distinct = s.distinct.Add(amount)
 	}
+	s.all = s.all.Add(amount)
+	s.latest = put(s.latest, amount, a)
+}
+
+// isInstalmentAfter reports whether a charge is a new request, made long after the books knew that an equal one had succeeded.
+func (a *attempt) isInstalmentAfter(previous *attempt) bool {
+	sameRequest := a.key() != "" && a.key() == previous.key() || a.PSPRef != "" && a.PSPRef == previous.PSPRef
+	return a.kind != record.Payout && previous.succeeded() && !sameRequest && a.at.Sub(previous.at) > resubmitWindow
 }
 
 // priceOf is what the attempts of one intent set out to move. Different amounts are parts, and equal
-// ones are repeats, unless they are captures that one authorization covers.
+// ones are repeats, unless they are instalments or captures that one authorization covers.
 func priceOf(attempts []*attempt) money.Money {
 	kind, asked, moved := record.Payout, money.Money{}, false
 	for _, a := range attempts {
@@ -92,22 +103,23 @@ func priceOf(attempts []*attempt) money.Money {
 	var elsewhere money.Amount
 	parents := map[string]bool{}
 	for _, a := range attempts {
-		switch amount := a.Amount.Amount; {
+		switch {
 		case !a.tookEffect() || a.Amount.Currency != asked.Currency:
 		case a.kind == kind && a.account == nil:
-			elsewhere = elsewhere.Add(amount)
+			elsewhere = elsewhere.Add(a.Amount.Amount)
 		case a.kind == kind:
-			if repeatable.add(amount); a.Operation == record.OpCapture {
-				captures.add(amount)
+			repeatable.add(a)
+			if a.Operation == record.OpCapture {
+				captures.add(a)
 				parents[a.PSPParentRef] = true
 			}
 		case a.Operation == record.OpAuthorize:
-			authorized.add(amount)
+			authorized.add(a)
 		}
 	}
 	price := repeatable.distinct.Add(elsewhere)
 	// Without a row for the authorization, the provider has kept its captures within it.
-	if captures.all.Cmp(authorized.distinct) <= 0 || authorized.seen == nil && len(parents) == 1 && !parents[""] {
+	if captures.all.Cmp(authorized.distinct) <= 0 || authorized.latest == nil && len(parents) == 1 && !parents[""] {
 		price = price.Add(captures.all.Sub(captures.distinct))
 	}
 	return price.In(asked.Currency)

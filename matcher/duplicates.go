@@ -27,7 +27,8 @@ func (j *judge) findDuplicates() {
 // findExcess finds the charges, or payouts, that came on top of what is owed.
 func (j *judge) findExcess(lines []*line, owed money.Sums) {
 	slices.SortStableFunc(lines, func(a, b *line) int {
-		return cmp.Or(trueFirst(!a.returnedInFull(), !b.returnedInFull()), trueFirst(a.booked(), b.booked()))
+		return cmp.Or(trueFirst(!a.returnedInFull(), !b.returnedInFull()), trueFirst(a.booked(), b.booked()),
+			trueFirst(a.booked() && a.attempt.instalment, b.booked() && b.attempt.instalment))
 	})
 	unknown := len(j.intents) == 0 && len(j.attempts) == 0
 	var before money.Sums

@@ -178,3 +178,67 @@ journal j3 i1 -50 at=471h
 want duplicate_posting posted_twice 50
 `)
 }
+
+func TestRefundsThatKnowAnotherIDOfTheirCharge(t *testing.T) {
+	const captured = `
+intent i1 50 order=o1
+attempt a1 i1 authorize succeeded 50 ref=AUTH
+line charge CAP 50 parent=AUTH`
+	checkAll(t, `
+-- the attempt knows the authorization, and the line the capture`+captured+`
+attempt a2 i1 refund succeeded 20 parent=AUTH
+attempt a3 i1 refund succeeded 10 ref=AUTH at=1h
+line refund R1 20 parent=CAP
+line refund R2 10 parent=CAP at=1h
+-- the attempt knows the capture, and the line the authorization`+captured+`
+attempt a2 i1 refund succeeded 20 parent=CAP
+line refund R1 20 parent=AUTH
+-- only the books know both, since the charge is from before go-live
+intent i1 50 at=-900h
+attempt a1 i1 capture succeeded 50 ref=CAP parent=AUTH at=-900h
+attempt a2 i1 refund succeeded 20 parent=AUTH
+line refund R1 20 parent=CAP
+-- its amount is still compared`+captured+`
+attempt a2 i1 refund succeeded 20 parent=AUTH
+line refund R1 25 parent=CAP
+want amount_mismatch differs 5
+-- its second line is still a duplicate`+captured+`
+attempt a2 i1 refund succeeded 20 parent=AUTH
+line refund R1 20 parent=CAP
+line refund R2 20 parent=CAP
+want duplicate_refund no_key 20
+-- an attempt that knows its own id takes no other refund`+captured+`
+attempt a2 i1 refund succeeded 20 ref=R9 parent=AUTH
+line refund R1 20 parent=CAP
+want missing_refund not_settled 20
+want orphan_refund no_attempt 20
+-- nor does one for another charge
+intent i1 80 order=o1
+attempt a1 i1 sale succeeded 50 ref=AUTH
+attempt a2 i1 sale succeeded 30 ref=AUTH2
+line charge CAP 50 parent=AUTH
+line charge CAP2 30 parent=AUTH2
+attempt a3 i1 refund succeeded 20 parent=AUTH2
+line refund R1 20 parent=CAP
+want missing_refund not_settled 20
+want orphan_refund no_attempt 20
+`)
+}
+
+func TestTransfersThatNameNoCharge(t *testing.T) {
+	checkAll(t, `
+-- the order's reference ties one to its charge`+settledSale+`
+line payout tr1 45 for=o1
+-- but not a second`+settledSale+`
+line payout tr1 45 for=o1
+line payout tr2 5 for=o1
+want orphan_payout no_attempt 5
+-- nor one that names another charge`+settledSale+`
+line payout tr1 45 for=o1 parent=ch9
+want orphan_payout no_attempt 45
+-- amount and time alone tie none`+settledSale+`
+line payout tr1 50
+want orphan_payout no_record 50
+says balance history
+`)
+}

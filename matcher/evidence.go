@@ -114,6 +114,8 @@ func (l *line) pairedHow() string {
 	switch {
 	case l.attempt != nil:
 		return "paired with " + l.attempt.id + " by " + l.step.String()
+	case l.followsOn:
+		return "a further instalment of " + l.of.id
 	case l.of != nil:
 		return "against " + l.of.id
 	case l.Kind.OfPayment():

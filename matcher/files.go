@@ -111,19 +111,33 @@ type unclassifiedType struct {
 	evidence []result.Evidence
 }
 
+func (j *judge) isUnclassified(l *line) bool {
+	return l.Kind == record.Unclassified && !j.isOld(&l.item)
+}
+
 func (j *judge) hasUnclassified() bool {
-	return len(j.lines) == 1 && j.lines[0].Kind == record.Unclassified && !j.isOld(&j.lines[0].item)
+	for i := range j.lines {
+		if j.isUnclassified(&j.lines[i]) {
+			return true
+		}
+	}
+	return false
 }
 
 func (u *unclassifiedLines) add(j *judge) {
-	if !j.hasUnclassified() || !j.lines[0].account.Checks(result.UnclassifiedLine) {
-		return
+	for i := range j.lines {
+		l := &j.lines[i]
+		if !j.isUnclassified(l) || !l.account.Checks(result.UnclassifiedLine) {
+			continue
+		}
+		key, e := accountKey{l.account, l.Type}, lineEvidence(l.Line, "", true)
+		e.Source, e.Row = j.sourceName(l.Source), l.Row
+		t := cmp.Or((*u)[key], &unclassifiedType{})
+		t.net = t.net.Add(l.Net())
+		t.evidence = append(t.evidence, e)
+		*u = put(*u, key, t)
+		l.outcome = result.InFinding
 	}
-	l := &j.lines[0]
-	key := accountKey{l.account, l.Type}
-	t := cmp.Or((*u)[key], &unclassifiedType{})
-	t.net, t.evidence = t.net.Add(l.Net()), append(t.evidence, j.evidence(func(*item) bool { return true })...)
-	*u, l.outcome = put(*u, key, t), result.InFinding
 }
 
 func (u unclassifiedLines) report(c *conclusion) {

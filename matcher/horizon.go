@@ -150,16 +150,8 @@ func (h *horizon) beforeSince(a *account, at record.Time) bool {
 	return at < a.since
 }
 
-// businessDaysAfter counts Monday to Friday, and keeps the time of day.
 func (h *horizon) businessDaysAfter(from record.Time, days settings.Days) record.Time {
-	t := from.In(h.settings.Zone)
-	calendarDays := 0
-	for weekday := t.Weekday(); days > 0; calendarDays++ {
-		if weekday = (weekday + 1) % 7; weekday != time.Saturday && weekday != time.Sunday {
-			days--
-		}
-	}
-	return record.TimeOf(t.AddDate(0, 0, calendarDays))
+	return h.settings.BusinessDaysAfter(from, days)
 }
 
 func (a *account) settlesWithin(method string) settings.Days {

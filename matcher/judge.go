@@ -69,6 +69,8 @@ type attempt struct {
 	// claimsAgain says that another attempt holds the line that this one names.
 	claimsAgain bool
 	voided      bool
+	// instalment says that it asks for an earlier amount again, as the next part of a derived intent.
+	instalment bool
 }
 
 type line struct {
@@ -90,15 +92,16 @@ type line struct {
 	repeats *line
 	// counted says that a finding already accounts for this line's money, or for its returns'.
 	counted bool
+	plan
 }
 
 func (a *attempt) succeeded() bool { return a.Status == record.Succeeded }
 
 func (a *attempt) unresolved() bool { return a.Status == record.Pending || a.Status == record.Unknown }
 
-// stands reports whether the line is of a kind and was not reversed in full.
+// stands reports whether the line is of a kind, is no further instalment and was not reversed in full.
 func (l *line) stands(kind record.Kind) bool {
-	return l.Kind == kind && (l.reversal == nil || l.amount.Amount.Sign() > 0)
+	return l.Kind == kind && !l.followsOn && (l.reversal == nil || l.amount.Amount.Sign() > 0)
 }
 
 // booked reports whether a succeeded attempt accounts for the line.
@@ -121,6 +124,7 @@ func (j *judge) examine() {
 	j.blankPlaceholders()
 	j.arrange()
 	j.redirectWalletAttempts()
+	j.gatherInstalments()
 	j.netReversals()
 	j.pair()
 	j.priceDerivedIntents()
@@ -142,6 +146,7 @@ func (j *judge) examine() {
 	}
 	j.findAlteredEntries()
 	j.settleOutcomes()
+	j.sharePlansOutcomes()
 }
 
 // arrange wraps the records, and connects attempts to their intents and sendings.

@@ -152,7 +152,7 @@ func (l *links) joinByID(group []mention) (loose bool) {
 		}
 	}
 	for _, among := range [...]roles{
-		asIntentID.bit() | asAttemptsIntent.bit(), asAttemptID.bit() | asSendingsAttempt.bit(), asOrderRef.bit(), asJournalID.bit(),
+		asIntentID.bit() | asAttemptsIntent.bit(), asAttemptID.bit() | asSendingsAttempt.bit(), asOrderRef.bit(), asJournalID.bit(), asEchoKey.bit(),
 	} {
 		if present&among != 0 {
 			l.joinAll(group, among)

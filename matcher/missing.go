@@ -28,6 +28,8 @@ func (j *judge) findMissing() {
 				j.judgeUnsettled(a, &resent)
 			} else if a.succeeded() && !a.line.stands(a.kind) {
 				j.raiseReversed(a, &resent)
+			} else if a.succeeded() && !a.line.outstanding.IsZero() {
+				j.judgeOutstanding(a)
 			}
 		}
 		// An attempt that is overdue without an outcome counts as failed.

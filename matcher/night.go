@@ -14,7 +14,7 @@ import (
 
 // RulesVersion rises whenever the same records could be linked, judged or tallied differently.
 // A history that was judged under another version is examined again.
-const RulesVersion = 1
+const RulesVersion = 2
 
 // Memory is what one run hands to the next about all the payments so far.
 type Memory struct {

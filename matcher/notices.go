@@ -4,17 +4,14 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/paidonce/paidonce/internal/money"
 	"github.com/paidonce/paidonce/internal/record"
 	"github.com/paidonce/paidonce/internal/result"
-	"github.com/paidonce/paidonce/internal/settings"
 )
 
 // asides are the lines of a payment that are evidence and not money.
 type asides struct {
 	notices []record.Line
-	// echoes are rows of a provider's lesser report that its fuller one has too, under another identity.
-	echoes []record.Line
+	echoes  []record.Line
 	// lastNews holds, by own and parent id, the notice that says how a capture or authorization ended.
 	lastNews map[lineKey]*record.Line
 }
@@ -31,8 +28,10 @@ func (j *judge) separateAsides() {
 	if noticed {
 		j.separateNotices()
 	}
-	if mixed {
-		j.separateEchoes()
+	if len(j.Lines) > 1 && j.Lines[0].Kind.OfBank() {
+		j.separateBanksEchoes()
+	} else if mixed {
+		j.separateProvidersEchoes()
 	}
 }
 
@@ -53,42 +52,6 @@ func (j *judge) separateNotices() {
 			}
 		}
 	}
-}
-
-// movement is what two reports of one provider say alike of a line.
-type movement struct {
-	lineKey
-	gross money.Money
-}
-
-// movementOf also tells whether the line is from the lesser report: PayPal's activity download has
-// no batches, and Checkout.com's settlement breakdown no ids of actions.
-func (j *judge) movementOf(l *record.Line) (m movement, lesser bool) {
-	switch a := j.account(l.Account); {
-	case a != nil && a.Format == settings.PayPal:
-		return movement{lineKey{l.Account, l.OwnID}, l.Gross}, l.Batch == ""
-	case a != nil && a.Format == settings.Checkout:
-		return movement{lineKey{l.Account, l.ParentIDs[0]}, l.Gross}, l.OwnID == ""
-	}
-	return movement{}, false
-}
-
-func (j *judge) separateEchoes() {
-	var fuller map[movement]int
-	for i := range j.Lines {
-		if m, lesser := j.movementOf(&j.Lines[i]); !lesser && m.identity != "" {
-			fuller = put(fuller, m, fuller[m]+1)
-		}
-	}
-	j.Lines = slices.DeleteFunc(j.Lines, func(l record.Line) bool {
-		m, lesser := j.movementOf(&l)
-		echo := lesser && fuller[m] > 0
-		if echo {
-			j.echoes = append(j.echoes, l)
-			fuller[m]--
-		}
-		return echo
-	})
 }
 
 func (t *tally) countAsides(j *judge, d direction) {

@@ -78,6 +78,9 @@ func (j *judge) raiseOrphan(l *line) {
 	default:
 		f.action = sentence("check who sent %s %s. If it was meant, %s; if not, recover it.", l.Kind.String(), l.named(), correct)
 	}
+	if f.cause == result.NoRecord {
+		f.action += l.untiedTransferAdvice()
+	}
 	j.raise(f, culprits...)
 }
 

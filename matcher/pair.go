@@ -19,11 +19,12 @@ const (
 	noStep step = iota
 	byOwnID
 	byParentID
+	byCharge
 	byAmount
 )
 
 func (s step) String() string {
-	return [...]string{"", "its own id", "a parent id", "amount, within the payment"}[s]
+	return [...]string{"", "its own id", "a parent id", "the ids of its charge", "amount, within the payment"}[s]
 }
 
 type pairing struct {
@@ -42,11 +43,8 @@ func (j *judge) pair() {
 	automatic := !slices.ContainsFunc(j.Attempts, func(r record.Attempt) bool { return r.Operation == record.OpCapture })
 	consider := func(l *line, a *attempt) {
 		fits := a.kind == l.Kind || automatic && l.Kind == record.Charge && a.Operation == record.OpAuthorize && a.succeeded()
-		if !fits || a.account != l.account {
-			return
-		}
-		if s := stepBetween(l, a); s != noStep {
-			j.pairings = append(j.pairings, pairing{s, l, a, len(j.pairings)})
+		if fits && a.account == l.account && !l.followsOn {
+			j.offerPairing(stepBetween(l, a), l, a)
 		}
 	}
 	if len(j.attempts) > smallPayment {
@@ -66,7 +64,15 @@ func (j *judge) pair() {
 		}
 	}
 	j.takePairings()
+	j.pairThroughCharges()
+	j.completePlans()
 	j.netUncapturedRests()
+}
+
+func (j *judge) offerPairing(s step, l *line, a *attempt) {
+	if s != noStep {
+		j.pairings = append(j.pairings, pairing{s, l, a, len(j.pairings)})
+	}
 }
 
 // takePairings makes the best pairs first.
@@ -105,7 +111,7 @@ func (j *judge) takeAttemptsAmount(l *line) {
 func stepBetween(l *line, a *attempt) step {
 	ref := cmp.Or(a.PSPRef, a.PSPParentRef)
 	switch {
-	case ref == "" && (l.sameAmount(a) || l.AmountFromGross && l.Amount.Currency != a.Amount.Currency):
+	case ref == "" && (l.sameAmount(a) || l.mayGrowTo(a.Amount) || l.AmountFromGross && l.Amount.Currency != a.Amount.Currency):
 		return byAmount
 	case ref == "":
 		return noStep

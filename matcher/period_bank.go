@@ -32,9 +32,8 @@ func (c *Closer) TieDeposits(blocks []record.Block) ([]result.Deposit, error) {
 	k := &conclusion{links: l, judge: judge{horizon: l.horizon}}
 	var transfers []*transfer
 	for p, j := uint32(0), &k.judge; int(p) < l.payments(); p++ {
-		if j.open(l, p); j.isTransfer() {
-			transfers = append(transfers, &transfer{item: j.lines[0].item, Line: j.Lines[0]})
-		}
+		j.open(l, p)
+		transfers = j.appendTransfers(transfers)
 	}
 	if k.tieDeposits(transfers); k.bank == nil {
 		return nil, nil

@@ -77,7 +77,7 @@ func (w *closing) explainLines(gross bool) (expected []share) {
 	for i := range w.Lines {
 		l := &w.lines[i]
 		original := l
-		if l.Kind.Reverses() != record.NoKind && l.of != nil {
+		if l.Kind.Reverses() != record.NoKind && l.of != nil || l.followsOn {
 			original = l.of
 		}
 		switch {
@@ -137,7 +137,7 @@ func (w *closing) whyUnsettled(a *attempt) (period.Reason, string) {
 	switch {
 	case !w.bridged(a.account):
 		return "", ""
-	case a.line != nil && !a.line.assumed:
+	case a.line != nil && !a.line.assumed && a.line.outstanding.IsZero():
 		return w.faultOf(&a.line.item, partsAttemptFromLine)
 	case w.isOld(&a.item):
 		return period.AtGoLive, ""

@@ -16,14 +16,28 @@ const transferDelay = 5 * time.Minute
 // acceptAutomaticTransfers finds the transfers that Stripe makes by itself: one for each charge, at
 // once, and for no more than it brought. Books that record a payment's transfers are held to all of them.
 func (j *judge) acceptAutomaticTransfers() {
+	unbooked := false
 	for i := range j.Lines {
-		if j.Lines[i].Kind == record.Payout && j.Lines[i].ParentIDs[0] != "" {
-			if !slices.ContainsFunc(j.attempts, func(a attempt) bool { return a.kind == record.Payout }) {
-				j.pairTransfers()
-			}
-			return
-		}
+		unbooked = unbooked || j.Lines[i].Kind == record.Payout && j.lines[i].attempt == nil
 	}
+	if unbooked && !slices.ContainsFunc(j.attempts, func(a attempt) bool { return a.kind == record.Payout }) {
+		j.pairTransfers()
+	}
+}
+
+// mayPassOn reports whether a transfer fits a charge. One that names no charge is in the payment by the order's reference.
+func (l *line) mayPassOn(charge *line) bool {
+	related := kinshipOf(l, charge) != unrelated || l.ParentIDs[0] == "" && l.account == charge.account
+	return related && l.at.Sub(charge.at).Abs() <= transferDelay &&
+		l.Gross.Currency == charge.Gross.Currency && l.Gross.Amount.Abs().Cmp(charge.Gross.Amount) <= 0
+}
+
+// untiedTransferAdvice is for a transfer that Stripe may have made by itself, though its report does not say for what.
+func (l *line) untiedTransferAdvice() string {
+	if l.Kind != record.Payout || l.account == nil || l.account.Format != settings.Stripe || l.ParentIDs[0] != "" {
+		return ""
+	}
+	return " If Stripe made it for a destination charge, add the balance history to the files: its Transfer Group names the charge."
 }
 
 func (j *judge) pairTransfers() {
@@ -40,8 +54,7 @@ func (j *judge) pairTransfers() {
 			continue
 		}
 		for _, charge := range candidates.of(transfer) {
-			fits := transfer.Gross.Currency == charge.Gross.Currency && transfer.Gross.Amount.Abs().Cmp(charge.Gross.Amount) <= 0
-			if fits && !passedOn[charge] && kinshipOf(transfer, charge) != unrelated && transfer.at.Sub(charge.at).Abs() <= transferDelay {
+			if !passedOn[charge] && transfer.mayPassOn(charge) {
 				transfer.of, transfer.counted, passedOn[charge] = charge, true, true
 				break
 			}

@@ -19,6 +19,7 @@ const (
 	asMerchantRef
 	asKey
 	asJournalID
+	asEchoKey
 	asFirstLineRef
 	asSecondLineRef
 	asSourceRef
@@ -146,5 +147,7 @@ func (s *scanner) line(r *record.Line, row uint32) {
 		s.refer(r.ParentIDs[1], asLineID, account, row)
 		s.refer(r.MerchantRefs[0], asFirstLineRef, 0, row)
 		s.refer(r.MerchantRefs[1], asSecondLineRef, 0, row)
+	} else {
+		s.refer(s.account(r.Account).echoKey(r), asEchoKey, account, row)
 	}
 }

@@ -98,6 +98,7 @@ func (s *scenario) record(w []string, o map[string]string, at record.Time) {
 	case "attempt":
 		r := record.Attempt{Origin: s.origin(record.Attempts, "", o), At: at, ID: w[1], IntentID: w[2], Amount: s.money(w[5]), Account: account,
 			Key: o["key"], PSPRef: o["ref"], PSPParentRef: o["parent"], MerchantRef: o["for"], Method: o["method"]}
+		r.Alone = o["alone"] != ""
 		s.word(&r.Operation, w[3])
 		s.word(&r.Status, w[4])
 		s.set.AddAttempt(&r)

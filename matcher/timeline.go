@@ -91,7 +91,7 @@ func (j *judge) linkOf(l *line, ids bookIDs) string {
 	if !l.Kind.OfPayment() {
 		return "it belongs to the account, not to a payment"
 	}
-	if l.step == byOwnID || l.step == byParentID {
+	if l.step != noStep && l.step != byAmount {
 		return l.pairedHow()
 	}
 	return j.joinedHow(l, ids) + "; " + l.pairedHow()

@@ -24,13 +24,21 @@ func tiesTotals(s *settings.Settings) bool {
 
 // noteForTotals keeps the payment in every run's sight, if it is a deposit or a bank's line or has a summary journal.
 func (s *surveyor) noteForTotals(p uint32) {
-	if s.isTransfer() || slices.ContainsFunc(s.journals, func(n journal) bool { return n.summary }) {
+	if s.appendTransfers(nil) != nil || slices.ContainsFunc(s.journals, func(n journal) bool { return n.summary }) {
 		s.ofTotals, s.judge.provisional = append(s.ofTotals, p), true
 	}
 }
 
-func (j *judge) isTransfer() bool {
-	return len(j.settings.Banks) > 0 && len(j.Lines) > 0 && (j.Lines[0].Kind == record.Deposit || j.Lines[0].Kind.OfBank())
+func (l *line) isTransfer() bool { return l.Kind == record.Deposit || l.Kind.OfBank() }
+
+// appendTransfers adds copies of the payment's deposits and bank's lines to a list, if there is a bank to tie them to.
+func (j *judge) appendTransfers(list []*transfer) []*transfer {
+	for i := range j.Lines {
+		if l := &j.lines[i]; l.isTransfer() && len(j.settings.Banks) > 0 {
+			list = append(list, &transfer{item: l.item, Line: *l.Line})
+		}
+	}
+	return list
 }
 
 func (c *conclusion) tieTotals() {
@@ -38,9 +46,8 @@ func (c *conclusion) tieTotals() {
 	var journals []*journal
 	j := &c.judge
 	for _, p := range c.gather(func(s *surveyor) []uint32 { return s.ofTotals }) {
-		if j.open(c.links, p); j.isTransfer() {
-			transfers = append(transfers, &transfer{item: j.lines[0].item, Line: j.Lines[0]})
-		}
+		j.open(c.links, p)
+		transfers = j.appendTransfers(transfers)
 		for _, n := range j.journals {
 			if n.summary {
 				n.legs, n.effect, n.off = slices.Clone(n.legs), slices.Clone(n.effect), slices.Clone(n.off)

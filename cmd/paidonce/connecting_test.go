@@ -89,7 +89,8 @@ func TestIntentsAreDerivedFromAttemptsAlone(t *testing.T) {
 func TestRunDerivesAnIntentFromAttemptsOutsideItsWindow(t *testing.T) {
 	dir, url := t.TempDir(), postgrestest.NewDatabase(t)
 	postgrestest.Exec(t, url, `
-		CREATE TABLE attempts (id text, "Order" text, kind text, outcome int, cents int, charge text, made timestamptz);
+		CREATE TABLE attempts (id text, "Order" text, kind text, outcome int, cents int, charge text, made timestamptz,
+			token text GENERATED ALWAYS AS (CASE WHEN "Order" IN ('o1', 'o2') THEN "Order" END) STORED);
 		INSERT INTO attempts VALUES ('1', 'o1', 'charge', 1, 5000, 'old', '2026-06-01'), ('2', 'o2', 'charge', 1, 6000, 'a', '2026-09-01 10:00Z'),
 			('3', 'o3', 'charge', 1, 7000, 'b', '2026-09-01 10:00Z'), ('4', 'o4', 'authorize', 1, 2000, 'p', '2026-06-01')`)
 	writeFiles(t, dir, map[string]string{"stripe/1.csv": settled(1, "a 60", "b 70"), "paidonce.yaml": fmt.Sprintf(`
@@ -100,7 +101,7 @@ books:
   postgres: %q
   units: minor
   columns:
-    attempts: {attempt_id: id, intent_id: Order, operation: kind, status: outcome, amount: cents, psp_ref: charge, created_at: made}
+    attempts: {attempt_id: id, intent_id: Order, operation: kind, status: outcome, amount: cents, psp_ref: charge, created_at: made, idempotency_key: token}
   constants:
     attempts: {account: stripe, currency: usd}
   words:
@@ -110,7 +111,8 @@ books:
 	invoke(t, "run", "-c", dir+"/paidonce.yaml", "--as-of", "2026-09-02", "--out", dir+"/1").expect(t, exitDone)
 	wantOpenFindings(t, dir+"/1")
 
-	// o1 repeats a charge from before go-live, o2 one from an earlier night, o3 is a second part, and o4 is captured in halves.
+	// Under their old keys, o1 repeats a charge from before go-live and o2 one from an earlier night.
+	// o3 is a second part, and o4 is captured in halves.
 	postgrestest.Exec(t, url, `INSERT INTO attempts SELECT *, '2026-09-15 10:00Z' FROM (VALUES ('5', 'o1', 'charge', 1, 5000, 'c'),
 		('6', 'o2', 'charge', 1, 6000, 'd'), ('7', 'o3', 'charge', 1, 3000, 'e'), ('8', 'o4', 'capture', 1, 1000, 'f'), ('9', 'o4', 'capture', 1, 1000, 'g')) t`)
 	writeFiles(t, dir, map[string]string{"stripe/2.csv": settled(15, "c 50", "d 60", "e 30", "f 10", "g 10")})

@@ -54,9 +54,9 @@ func offset(at record.Time, zone *time.Location, shift time.Duration) string {
 }
 
 // businessDays is the least settles_within under which a line is on time.
-func businessDays(made, settled record.Time, zone *time.Location) (days settings.Days) {
-	for t := made.In(zone); record.TimeOf(t) < settled && days < 365; {
-		if t = t.AddDate(0, 0, 1); t.Weekday() != time.Saturday && t.Weekday() != time.Sunday {
+func businessDays(made, settled record.Time, s *settings.Settings) (days settings.Days) {
+	for t := made.In(s.Zone); record.TimeOf(t) < settled && days < 365; {
+		if t = t.AddDate(0, 0, 1); s.IsBusinessDay(settings.DateOf(t)) {
 			days++
 		}
 	}
@@ -71,7 +71,7 @@ func (a *account) settlementLag(s *sample) Observation {
 	var lags, late []settings.Days
 	methods, lateMethods := map[string]int{}, map[string]int{}
 	for _, c := range charges {
-		method, lag := strings.ToLower(c.attempt.Method), businessDays(c.attempt.At, c.At, s.settings.Zone)
+		method, lag := strings.ToLower(c.attempt.Method), businessDays(c.attempt.At, c.At, s.settings)
 		allowed, special := a.SettlesWithinByMethod[method]
 		if lags, methods[method] = append(lags, lag), methods[method]+1; !special {
 			allowed = a.SettlesWithin

@@ -85,11 +85,12 @@ type Judging struct {
 	Banks           []Account     `json:"banks,omitempty"`
 	Ledger          Ledger        `json:"ledger"`
 	Since           record.Time   `json:"since,omitzero"`
+	Holidays        []Date        `json:"holidays,omitempty"`
 }
 
 // Judging returns that part of the settings.
 func (s *Settings) Judging() Judging {
-	j := Judging{s.Zone.String(), s.Grace, s.LookalikeWindow, slices.Clone(s.Accounts), slices.Clone(s.Banks), s.Ledger, s.Since}
+	j := Judging{s.Zone.String(), s.Grace, s.LookalikeWindow, slices.Clone(s.Accounts), slices.Clone(s.Banks), s.Ledger, s.Since, s.Holidays}
 	for _, accounts := range [][]Account{j.Accounts, j.Banks} {
 		for i := range accounts {
 			accounts[i].Files, accounts[i].Spelling = Place{}, Spelling{}
@@ -103,5 +104,6 @@ func (j *Judging) Settings() (*Settings, error) {
 	zone, err := time.LoadLocation(j.Timezone)
 	return &Settings{
 		Zone: zone, Since: j.Since, Grace: j.Grace, LookalikeWindow: j.LookalikeWindow, Accounts: j.Accounts, Banks: j.Banks, Ledger: j.Ledger,
+		Holidays: j.Holidays,
 	}, err
 }

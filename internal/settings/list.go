@@ -26,6 +26,7 @@ func (l *listing) add(name, value string) {
 func (s *Settings) List() []result.Setting {
 	var l listing
 	l.add("timezone", s.Zone.String())
+	l.holidays(s.Holidays)
 	if s.Since != 0 {
 		l.add("since", s.Since.In(s.Zone).Format(time.RFC3339))
 	}

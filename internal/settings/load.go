@@ -85,6 +85,7 @@ func startsWithStar(text string, line int) bool {
 
 type fileYAML struct {
 	Timezone        scalar       `yaml:"timezone"`
+	Holidays        list         `yaml:"holidays"`
 	Since           scalar       `yaml:"since"`
 	AsOf            scalar       `yaml:"as_of"`
 	Grace           scalar       `yaml:"grace"`
@@ -110,7 +111,7 @@ type fileYAML struct {
 }
 
 func (r *reader) settings(f *fileYAML) *Settings {
-	s := &Settings{Zone: r.zone(f.Timezone, time.UTC)}
+	s := &Settings{Zone: r.zone(f.Timezone, time.UTC), Holidays: r.holidays(f.Holidays)}
 	s.Since = r.instant("since", f.Since, s.Zone, StartOfDay)
 	s.AsOf = r.instant("as_of", f.AsOf, s.Zone, EndOfDay)
 	s.Grace = r.duration("grace", f.Grace, 24*time.Hour)

@@ -12,6 +12,8 @@ import (
 type Settings struct {
 	// Zone is that of business days and report dates. Default UTC.
 	Zone *time.Location
+	// Holidays are no business days. They are in order.
+	Holidays []Date
 	// Since is the go-live time, or zero for each account's default.
 	Since record.Time
 	// AsOf is the default as-of time, or zero for now.
