@@ -24,6 +24,8 @@ type File struct {
 	Input record.Input
 	// Alone says that the books have no intents.
 	Alone bool
+	// Sift, if set, may remove records from each block as soon as it is full, so that the file need not fit in memory.
+	Sift func(*record.Block)
 }
 
 // Files lists the files that Read would read, in its order. There are none if the books are in PostgreSQL.
@@ -85,7 +87,7 @@ func readFile(ctx context.Context, books *settings.Books, file File, id record.S
 		return record.Reading{}, err
 	}
 	defer func() { _ = content.Close() }()
-	reading, err := readTable(content, books, newSchema(books, file.Input, file.Alone), record.Source{ID: id, Input: file.Input, Name: file.Name, Format: "Books file"})
+	reading, err := readTable(content, books, newSchema(books, file.Input, file.Alone), record.Source{ID: id, Input: file.Input, Name: file.Name, Format: "Books file"}, file.Sift)
 	if err != nil {
 		return record.Reading{}, fmt.Errorf("%s: %w", file.Name, err)
 	}
@@ -94,7 +96,7 @@ func readFile(ctx context.Context, books *settings.Books, file File, id record.S
 	return reading, err
 }
 
-func readTable(content *storage.Content, books *settings.Books, schema *schema, source record.Source) (record.Reading, error) {
+func readTable(content *storage.Content, books *settings.Books, schema *schema, source record.Source, sift func(*record.Block)) (record.Reading, error) {
 	reader, err := table.Open(content, books.Spelling)
 	if err != nil {
 		return record.Reading{}, err
@@ -109,7 +111,7 @@ func readTable(content *storage.Content, books *settings.Books, schema *schema, 
 	for _, c := range schema.read(header.Names) {
 		from.columns[c] = header.Column(schema.own[c])
 	}
-	return newConverter(from, books, schema, header.Names).convert(source, nil)
+	return newConverter(from, books, schema, header.Names).convert(source, sift)
 }
 
 // findHeader explains a failure by the row that came nearest to being the header.
