@@ -40,7 +40,6 @@ const chargeGrain = time.Minute
 type minute struct {
 	number   uint32
 	currency money.Currency
-	_        byte // without padding, a map hashes the key as one word
 }
 
 func (c *Coverage) of(account string) *AccountCoverage {

@@ -190,7 +190,7 @@ func (w *closing) nameFindings() {
 }
 
 func (w *closing) figuresOf(a *account, currency money.Currency) *period.Figures {
-	return w.figures.at(uint8(a.index)*2+currency[0], period.Key{Account: w.now.balances[a.Name], Currency: currency})
+	return w.figures.at(uint8(a.index)*2+uint8(currency.Bits()), period.Key{Account: w.now.balances[a.Name], Currency: currency})
 }
 
 // roll moves the two balances by the payment's records. It takes no notice of how they were judged.

@@ -47,7 +47,7 @@ func (p *PopulationRows) Add(r *period.Row) {
 	if b = append(appendDecimal(b, r.Amount), ','); r.Input == record.Lines {
 		b = appendDecimal(b, r.Fee.In(r.Amount.Currency))
 	}
-	b = append(append(append(b, ','), r.Amount.Currency[:]...), ',')
+	b = append(append(append(b, ','), r.Amount.Currency.String()...), ',')
 	b = appendWord(appendWord(b, string(r.Part)), r.Outcome.String())
 	b = appendField(appendField(appendWord(appendField(b, r.Counterpart), r.Finding), r.Group), r.Source)
 	p.text = append(strconv.AppendUint(b, uint64(r.Row), 10), '\r', '\n')

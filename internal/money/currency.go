@@ -1,7 +1,7 @@
 package money
 
 import (
-	"bytes"
+	"cmp"
 	"errors"
 	"sync"
 
@@ -13,38 +13,50 @@ import (
 var ErrCurrency = errors.New("is not an ISO 4217 currency code")
 
 // Currency is an upper-case ISO 4217 code. The zero value means none.
-type Currency [3]byte
+type Currency struct {
+	// letters has the first in its highest byte of three. Unlike an array, a number stays in a register.
+	letters uint32
+}
+
+// CurrencyFromBits is the inverse of Bits.
+func CurrencyFromBits(letters uint32) Currency { return Currency{letters} }
+
+// Bits returns the three letters as one big-endian number.
+func (c Currency) Bits() uint32 { return c.letters }
+
+func currencyOf(code string) Currency {
+	return Currency{uint32(code[0])<<16 | uint32(code[1])<<8 | uint32(code[2])}
+}
 
 // exponents caches the libraries' answers, one more than the exponent so that 0 is unknown.
 // A row of every input needs one look-up, and indexing is several times quicker than a map.
-var exponents = sync.OnceValue(func() *[26 * 26 * 26]uint8 {
-	var table [26 * 26 * 26]uint8
+var exponents = sync.OnceValue(func() *[slots]uint8 {
+	var table [slots]uint8
 	// Old files still name currencies that ISO has since withdrawn, such as HRK and BGN.
 	for units := cldr.Query(cldr.Historical); units.Next(); {
 		digits, _ := cldr.Standard.Rounding(units.Unit())
-		table[Currency([]byte(units.Unit().String())).slot()] = uint8(digits) + 1
+		table[currencyOf(units.Unit().String()).slot()] = uint8(digits) + 1
 	}
 	for _, code := range currency.GetCurrencyCodes() {
 		digits, _ := currency.GetDigits(code)
-		table[Currency([]byte(code)).slot()] = digits + 1
+		table[currencyOf(code).slot()] = digits + 1
 	}
 	return &table
 })
 
-func (c Currency) slot() int { return (int(c[0]-'A')*26+int(c[1]-'A'))*26 + int(c[2]-'A') }
+const slots = 1 << 15
+
+// slot is the low five bits of each letter, which tell the capitals apart.
+func (c Currency) slot() uint32 { return c.letters>>6&0x7c00 | c.letters>>3&0x3e0 | c.letters&0x1f }
 
 // ParseCurrency reads a code in either case.
 func ParseCurrency(code string) (Currency, error) {
-	var c Currency
-	if len(code) != len(c) {
-		return c, ErrCurrency
+	const lowerCase, kindBits, capitals = 0x202020, 0xe0e0e0, 0x404040
+	if len(code) != 3 {
+		return Currency{}, ErrCurrency
 	}
-	for i := range c {
-		if c[i] = code[i] &^ ('a' - 'A'); c[i] < 'A' || c[i] > 'Z' {
-			return Currency{}, ErrCurrency
-		}
-	}
-	if exponents()[c.slot()] == 0 {
+	c := Currency{currencyOf(code).letters &^ lowerCase}
+	if c.letters&kindBits != capitals || exponents()[c.slot()] == 0 {
 		return Currency{}, ErrCurrency
 	}
 	return c, nil
@@ -71,13 +83,13 @@ func (c Currency) Exponent() int {
 }
 
 // Cmp orders currencies by code.
-func (c Currency) Cmp(d Currency) int { return bytes.Compare(c[:], d[:]) }
+func (c Currency) Cmp(d Currency) int { return cmp.Compare(c.letters, d.letters) }
 
 func (c Currency) String() string {
 	if c.IsZero() {
 		return ""
 	}
-	return string(c[:])
+	return string([]byte{byte(c.letters >> 16), byte(c.letters >> 8), byte(c.letters)})
 }
 
 // MarshalText writes the code.
@@ -90,3 +102,9 @@ func (c *Currency) UnmarshalText(text []byte) (err error) {
 	}
 	return err
 }
+
+// GobEncode lets a result that holds money wait in the store.
+func (c Currency) GobEncode() ([]byte, error) { return c.MarshalText() }
+
+// GobDecode is the inverse of GobEncode.
+func (c *Currency) GobDecode(text []byte) error { return c.UnmarshalText(text) }

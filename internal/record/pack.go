@@ -58,7 +58,7 @@ func packAmount(b []byte, a money.Amount) []byte {
 }
 
 func packMoney(b []byte, m money.Money) []byte {
-	return append(packAmount(b, m.Amount), shortText|3, m.Currency[0], m.Currency[1], m.Currency[2])
+	return binary.BigEndian.AppendUint32(packAmount(b, m.Amount), (shortText|3)<<24|m.Currency.Bits())
 }
 
 // Pack appends the record to b.
@@ -248,7 +248,7 @@ func (u *unpacker) amount() money.Amount {
 
 func (u *unpacker) money(into *money.Money) {
 	into.Amount = u.amount()
-	into.Currency, u.at = money.Currency(u.packed[u.at+1:]), u.at+4
+	into.Currency, u.at = money.CurrencyFromBits(binary.BigEndian.Uint32(u.packed[u.at:])&0xffffff), u.at+4
 }
 
 // Content returns one packed record without its input and origin, so that copies compare equal.

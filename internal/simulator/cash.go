@@ -3,11 +3,11 @@ package simulator
 import "github.com/paidonce/paidonce/internal/money"
 
 var (
-	usd = money.Currency{'U', 'S', 'D'}
-	eur = money.Currency{'E', 'U', 'R'}
-	gbp = money.Currency{'G', 'B', 'P'}
-	jpy = money.Currency{'J', 'P', 'Y'}
-	kwd = money.Currency{'K', 'W', 'D'}
+	usd = money.MustCurrency("USD")
+	eur = money.MustCurrency("EUR")
+	gbp = money.MustCurrency("GBP")
+	jpy = money.MustCurrency("JPY")
+	kwd = money.MustCurrency("KWD")
 
 	currencies = []money.Currency{usd, eur, gbp, jpy, kwd}
 )
