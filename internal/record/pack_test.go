@@ -27,9 +27,15 @@ func drawRows(t *rapid.T) record.Rows {
 	origin := func() record.Origin {
 		return record.Origin{Source: record.SourceID(rapid.Uint32().Draw(t, "source")), Row: rapid.Uint32().Draw(t, "row")}
 	}
-	at := func() record.Time { return record.Time(rapid.Int64().Draw(t, "time")) }
+	number := func() int64 {
+		edge := rapid.SampledFrom([]int64{0, 1 << 31, -1 << 31, 1 << 32}).Draw(t, "edge")
+		return rapid.OneOf(rapid.Int64(), rapid.Just((edge+rapid.Int64Range(-2, 2).Draw(t, "step"))*1e6)).Draw(t, "number")
+	}
+	at := func() record.Time { return record.Time(number()) }
 	sum := func() money.Money {
-		return money.FromBits(rapid.Int64().Draw(t, "high"), rapid.Uint64().Draw(t, "low")).In(money.MustCurrency("EUR"))
+		low := number()
+		high := rapid.OneOf(rapid.Just(low>>63), rapid.Int64()).Draw(t, "high")
+		return money.FromBits(high, uint64(low)).In(money.MustCurrency("EUR"))
 	}
 	return record.Rows{
 		Intents: []record.Intent{{Origin: origin(), At: at(), ID: text(), OrderRef: text(), CustomerRef: text(), Amount: sum(), State: 2}},
