@@ -174,9 +174,10 @@ func cutFraction(text string) (fraction time.Duration, rest string) {
 	if len(text) < 2 || (text[0] != '.' && text[0] != ',') || !isDigit(text[1]) {
 		return 0, text
 	}
+	units := [...]time.Duration{1e8, 1e7, 1e6, 1e5, 1e4, 1e3, 100, 10, 1, 0}
 	end := 1
-	for unit := time.Second / 10; end < len(text) && isDigit(text[end]); end, unit = end+1, unit/10 {
-		fraction += time.Duration(text[end]-'0') * unit
+	for ; end < len(text) && isDigit(text[end]); end++ {
+		fraction += time.Duration(text[end]-'0') * units[min(end, len(units))-1]
 	}
 	return fraction, text[end:]
 }
@@ -201,11 +202,8 @@ func cutHalfOfDay(hour int, text string) (int, string) {
 
 // readZone reads all that follows the time: nothing, Z, +02, -0800, +05:30, GMT+2, CEST or +0200 CEST.
 func (c *clock) readZone(text string) bool {
-	switch text = trim(text); text {
-	case "":
-		return true
-	case "Z", "z", "UTC", "utc", "+00", "+00:00":
-		c.hasOffset = true
+	if text = trim(text); text == "" || namesUTC(text) {
+		c.hasOffset = text != ""
 		return true
 	}
 	if isZoneName(text) {
@@ -229,6 +227,14 @@ func (c *clock) readZone(text string) bool {
 		c.offset = -c.offset
 	}
 	return uint(hours) <= 14 && uint(minutes) < 60
+}
+
+func namesUTC(text string) bool {
+	switch text {
+	case "Z", "z", "UTC", "utc", "+00", "+00:00":
+		return true
+	}
+	return false
 }
 
 func isZoneName(text string) bool {

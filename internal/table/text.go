@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"golang.org/x/sys/cpu"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -21,12 +22,15 @@ const delimiters = ",;\t|"
 // separatorLine is how a file tells Excel its delimiter. Excel does not show the line as a row.
 var separatorLine = regexp.MustCompile(`^"?(?i:sep)=([,;\t|])"?[,;\t|]*\r?\n`)
 
-// textRows reads delimited text.
+// textRows reads delimited text. It changes with every row, so padding keeps it out of the cache
+// lines of the readers on other cores.
 type textRows struct {
-	csv   *csv.Reader
+	_     cpu.CacheLinePad
+	csv   csv.Reader
 	bytes watchedText
 	// hiddenLines counts line breaks inside cells, which start no new row.
 	hiddenLines int
+	_           cpu.CacheLinePad
 }
 
 func (t *Reader) openText(raw *bufio.Reader) error {
@@ -47,7 +51,7 @@ func (t *Reader) openText(raw *bufio.Reader) error {
 		rows.bytes.endsLinesWithCR = true
 		replaceCR(head)
 	}
-	rows.csv = csv.NewReader(in)
+	rows.csv = *csv.NewReader(in)
 	rows.csv.Comma = commonestDelimiter(head)
 	if stated := separatorLine.FindSubmatch(head); stated != nil {
 		rows.csv.Comma = rune(stated[1][0])

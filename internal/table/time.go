@@ -54,7 +54,7 @@ func (t *Reader) OptionalTime(c Column) record.Time {
 
 // TimeIn is Time with another zone, which may be nil, and a column, which may be absent, that names the zone (CEST).
 func (t *Reader) TimeIn(c Column, zone *time.Location, zoneName Column) record.Time {
-	if at, ok := t.lastDay.plainUTC(t.cell(c), zone); ok && zoneName == (Column{}) {
+	if at, ok := t.days.plainUTC(t.cell(c), zone); ok && zoneName == (Column{}) {
 		return at
 	}
 	read, ok := t.clock(c)
@@ -71,20 +71,24 @@ func (t *Reader) TimeIn(c Column, zone *time.Location, zoneName Column) record.T
 	return at
 }
 
-// knownDay remembers the last date that was read, since rows mostly come day by day.
-type knownDay struct {
+// knownDays remembers the dates that were read, by their day of the month.
+type knownDays [32]struct {
 	text  [len(time.DateOnly)]byte
 	start record.Time
 }
 
-// plainUTC reads the form that nearly all rows have, 2026-09-01T14:30:00Z, without a calendar.
-// In UTC the Z may be missing.
-func (d *knownDay) plainUTC(text string, zone *time.Location) (record.Time, bool) {
+// plainUTC reads the form that nearly all rows have, 2026-09-01T14:30:00.123Z, without a calendar.
+// In UTC the zone may be missing.
+func (days *knownDays) plainUTC(text string, zone *time.Location) (record.Time, bool) {
 	const length = len(time.DateTime)
-	inUTC := len(text) == length && zone == time.UTC || len(text) == length+1 && text[length] == 'Z'
-	if !inUTC || text[10] != 'T' && text[10] != ' ' || text[13] != ':' || text[16] != ':' {
+	if len(text) < length || text[10] != 'T' && text[10] != ' ' || text[13] != ':' || text[16] != ':' {
 		return 0, false
 	}
+	fraction, rest := cutFraction(text[length:])
+	if !namesUTC(rest) && (rest != "" || zone != time.UTC) {
+		return 0, false
+	}
+	d := &days[twoDigits(text, 8)&31]
 	if day := text[:len(d.text)]; day != string(d.text[:]) || d.start == 0 {
 		midnight, err := parseClock(day, "")
 		if err != nil || day[4] != '-' || midnight.hasOffset || midnight.zoneName != "" {
@@ -94,7 +98,7 @@ func (d *knownDay) plainUTC(text string, zone *time.Location) (record.Time, bool
 		d.start = midnight.at(0)
 	}
 	hour, minute, second := uint(twoDigits(text, 11)), uint(twoDigits(text, 14)), uint(twoDigits(text, 17))
-	return d.start + record.Time((hour*60+minute)*60+second)*1e6, hour < 24 && minute < 60 && second < 60
+	return d.start.Add(time.Duration((hour*60+minute)*60+second)*time.Second + fraction), hour < 24 && minute < 60 && second < 60
 }
 
 // Day returns the date of a time as the cell writes it, whatever its zone, in the form 2026-09-01.
