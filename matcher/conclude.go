@@ -27,7 +27,7 @@ type conclusion struct {
 // conclude judges the linked payments. carried is the survey of those that are not among them.
 func conclude(l *links, carried Totals) *conclusion {
 	c := &conclusion{links: l, judge: judge{horizon: l.horizon}, surveyors: survey(l)}
-	sameDay := c.meet(func(s *surveyor) *mentions { return &s.purchases })
+	sameDay := c.meet(func(s *surveyor) mentions { return s.purchases })
 	if c.findPlaceholderCustomers(sameDay) {
 		return conclude(l, carried)
 	}
@@ -52,7 +52,7 @@ func conclude(l *links, carried Totals) *conclusion {
 	c.reportStaleness(open.orphans)
 	c.findLookalikes(open.purchases)
 	blamed := c.rejudge(again)
-	c.reportReusedKeys(c.meet(func(s *surveyor) *mentions { return &s.keys }), blamed)
+	c.reportReusedKeys(c.meet(func(s *surveyor) mentions { return s.keys }), blamed)
 	c.tieTotals()
 	c.totals = c.tally.totals()
 	c.reportPlaceholders()
@@ -61,12 +61,12 @@ func conclude(l *links, carried Totals) *conclusion {
 }
 
 // meet groups one kind of the surveyors' mentions.
-func (c *conclusion) meet(kind func(*surveyor) *mentions) *groups {
-	all := make([]*mentions, len(c.surveyors))
+func (c *conclusion) meet(kind func(*surveyor) mentions) [][]mention {
+	all := make([]mentions, len(c.surveyors))
 	for i := range c.surveyors {
 		all[i] = kind(&c.surveyors[i])
 	}
-	return groupMentions(all)
+	return groupMentions(all).list()
 }
 
 // gather joins one of the surveyors' lists of payments.
@@ -84,8 +84,8 @@ func sortedSet(lists ...[]uint32) []uint32 {
 }
 
 // paymentsIn lists the payments of every group.
-func paymentsIn(g *groups) (payments []uint32) {
-	for group := range g.all {
+func paymentsIn(shared [][]mention) (payments []uint32) {
+	for _, group := range shared {
 		for _, m := range group {
 			payments = append(payments, m.row)
 		}

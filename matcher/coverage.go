@@ -2,6 +2,7 @@ package matcher
 
 import (
 	"maps"
+	"slices"
 	"time"
 
 	"github.com/paidonce/paidonce/internal/money"
@@ -25,7 +26,8 @@ type AccountCoverage struct {
 	Batches   map[string]*BatchCoverage `json:"batches,omitempty"`
 	// Charges holds, per currency and in order, the stretches in which charges came less than chargeGrain apart.
 	Charges map[money.Currency][]record.Span `json:"charges,omitempty"`
-	minutes map[minute]record.Span
+	// minutes holds the charges that are not merged into Charges yet.
+	minutes map[chargeHour]*[minutesAnHour]record.Span
 }
 
 // BatchCoverage is the time that a batch's lines span.
@@ -37,7 +39,9 @@ type BatchCoverage struct {
 // chargeGrain is the shortest silence that can count as a gap. It keeps the coverage of years small.
 const chargeGrain = time.Minute
 
-type minute struct {
+const minutesAnHour = 60
+
+type chargeHour struct {
 	number   uint32
 	currency money.Currency
 }
@@ -60,25 +64,13 @@ func (a *AccountCoverage) batch(name string) *BatchCoverage {
 	return b
 }
 
-// put is m[key] = value for a map that may not exist yet.
-func put[K comparable, V any](m map[K]V, key K, value V) map[K]V {
-	if m == nil {
-		m = map[K]V{}
-	}
-	m[key] = value
-	return m
-}
-
 func (c *Coverage) addAttempt(r *record.Attempt) {
 	a := c.of(r.Account)
 	c.LastAttempt, a.Attempts = max(c.LastAttempt, r.At), a.Attempts.With(r.At)
 }
 
 func (c *Coverage) addLine(r *record.Line) {
-	if r.Kind.OfBank() {
-		return
-	}
-	if r.Kind.IsNotice() {
+	if r.Kind.OfBank() || r.Kind.IsNotice() {
 		return
 	}
 	a := c.of(r.Account)
@@ -89,9 +81,19 @@ func (c *Coverage) addLine(r *record.Line) {
 	}
 	if r.Kind == record.Charge {
 		a.FromGross = a.FromGross || r.AmountFromGross
-		key := minute{number: uint32(int64(r.At) / chargeGrain.Microseconds()), currency: r.Amount.Currency}
-		a.minutes = put(a.minutes, key, a.minutes[key].With(r.At))
+		a.addCharge(r.At, r.Amount.Currency)
 	}
+}
+
+func (a *AccountCoverage) addCharge(at record.Time, currency money.Currency) {
+	minute := uint32(int64(at) / chargeGrain.Microseconds())
+	key := chargeHour{minute / minutesAnHour, currency}
+	hour := a.minutes[key]
+	if hour == nil {
+		hour = new([minutesAnHour]record.Span)
+		a.minutes = put(a.minutes, key, hour)
+	}
+	hour[minute%minutesAnHour] = hour[minute%minutesAnHour].With(at)
 }
 
 func (c *Coverage) merge(other *Coverage) {
@@ -107,8 +109,9 @@ func (c *Coverage) merge(other *Coverage) {
 		for currency, spans := range from.Charges {
 			a.Charges = put(a.Charges, currency, append(a.Charges[currency], spans...))
 		}
-		for key, span := range from.minutes {
-			a.Charges = put(a.Charges, key.currency, append(a.Charges[key.currency], span))
+		for key, hour := range from.minutes {
+			spans := record.MergeSpans(slices.DeleteFunc(slices.Clone(hour[:]), record.Span.IsZero), chargeGrain)
+			a.Charges = put(a.Charges, key.currency, append(a.Charges[key.currency], spans...))
 		}
 		for currency, spans := range a.Charges {
 			a.Charges[currency] = record.MergeSpans(spans, chargeGrain)

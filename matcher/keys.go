@@ -68,7 +68,7 @@ func (j *judge) noteBlamedKeys(blamed map[accountKey]bool) {
 }
 
 // reportReusedKeys raises one finding for each key that was sent with different requests.
-func (c *conclusion) reportReusedKeys(shared *groups, blamed map[accountKey]bool) {
+func (c *conclusion) reportReusedKeys(shared [][]mention, blamed map[accountKey]bool) {
 	var uses []keyUse
 	for _, p := range sortedSet(paymentsIn(shared)) {
 		c.judge.open(c.links, p)

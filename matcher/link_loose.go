@@ -34,7 +34,7 @@ type edge struct {
 // joinLoose links lines that no attempt claimed, by their merchant reference, and then journals.
 // Each step finds all its links before it makes any, so that their order does not matter.
 // journals holds the groups with a source_ref that is left over.
-func (l *links) joinLoose(journals [][]mention, all *groups) {
+func (l *links) joinLoose(journals [][]mention, all groups) {
 	// A parent comes before its child, so one pass up the rows and one down reach every tree.
 	for row := len(l.flags) - 1; row >= 0; row-- {
 		if l.flags[row]&(isAttempt|hasAttempt) != 0 {
@@ -46,7 +46,7 @@ func (l *links) joinLoose(journals [][]mention, all *groups) {
 	}
 	unclaimed := func(m mention) bool { return lineSeekers.has(m.role) && l.flags[m.row]&hasAttempt == 0 }
 	var edges []edge
-	for _, group := range all.sift(nil, func(group []mention) bool { return slices.ContainsFunc(group, unclaimed) }) {
+	for _, group := range all.sift(func(group []mention) bool { return slices.ContainsFunc(group, unclaimed) }) {
 		edges = l.seek(edges, group, unclaimed, merchantIDs)
 	}
 	for _, e := range edges {
@@ -56,7 +56,7 @@ func (l *links) joinLoose(journals [][]mention, all *groups) {
 	}
 	for _, e := range edges {
 		if e.from.role == asFirstLineRef || l.flags[e.from.row]&hasFirstRef == 0 {
-			l.join(e.from.row, e.to)
+			l.parent.join(e.from.row, e.to)
 		}
 	}
 
@@ -70,11 +70,11 @@ func (l *links) joinLoose(journals [][]mention, all *groups) {
 		}
 	}
 	for _, e := range edges {
-		l.join(e.from.row, e.to)
+		l.parent.join(e.from.row, e.to)
 	}
 	// Journals that name each other, or the same unknown thing, belong together: one may reverse another.
 	for _, group := range strays {
-		l.joinAll(group, asSourceRef.bit()|asJournalID.bit())
+		l.parent.joinAll(joins{}.among(group, asSourceRef.bit()|asJournalID.bit()))
 	}
 }
 
@@ -93,7 +93,7 @@ func (l *links) seek(edges []edge, group []mention, seeks func(mention) bool, of
 		}
 		if offered++; offered == 1 {
 			first = m
-		} else if !ambiguous && l.root(m.row) != l.root(first.row) {
+		} else if !ambiguous && l.parent.root(m.row) != l.parent.root(first.row) {
 			ambiguous = true
 		}
 	}

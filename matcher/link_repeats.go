@@ -11,10 +11,10 @@ import (
 
 // markRepeats finds rows with one id. The version from the source whose name sorts last stands;
 // the others stay in its payment as repeats. Two different rows of the books in one source are an error.
-func (l *links) markRepeats(g *groups) error {
+func (l *links) markRepeats(g groups) error {
 	var clashes []clash
 	var versions []choice
-	for _, group := range g.sift(nil, func(group []mention) bool { return repeatedRoles(group) != 0 }) {
+	for _, group := range g.sift(func(group []mention) bool { return repeatedRoles(group) != 0 }) {
 		for r := asAttemptID; r <= asLineIdentity; r++ {
 			if !repeatedRoles(group).has(r) {
 				continue
@@ -61,7 +61,7 @@ func (l *links) keepLast(versions []choice, clashes []clash) []clash {
 			continue
 		}
 		l.flags[old.row], l.anySetAside = l.flags[old.row]|isRepeat, true
-		l.join(old.row, next.row)
+		l.parent.join(old.row, next.row)
 		if old.Source == next.Source && old.Input != record.Lines && !bytes.Equal(old.content, next.content) {
 			clashes = append(clashes, clash{l.sourceName(old.Source), old.id, min(old.Row, next.Row), max(old.Row, next.Row)})
 		}

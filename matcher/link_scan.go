@@ -1,8 +1,15 @@
 package matcher
 
 import (
+	"errors"
+	"math"
+
+	"github.com/paidonce/paidonce/internal/parallel"
 	"github.com/paidonce/paidonce/internal/record"
 )
+
+// role is the column in which a record mentions an id.
+type role uint8
 
 // The roles. Those up to asLineIdentity name the row itself; the rest refer to something.
 const (
@@ -31,8 +38,32 @@ type roles uint32
 func (r role) bit() roles       { return 1 << r }
 func (s roles) has(r role) bool { return s&r.bit() != 0 }
 
-// scanner reads blocks in one goroutine: it numbers the rows, notes the ids that they mention,
-// and gathers the coverage.
+// scan numbers the rows, gathers the coverage, and returns the ids that the rows mention.
+func (l *links) scan() ([]mentions, error) {
+	firstRow, rows := make([]uint32, len(l.blocks)), 0
+	for i, block := range l.blocks {
+		firstRow[i], rows = uint32(rows), rows+block.Records
+	}
+	if rows >= math.MaxInt32 {
+		return nil, errors.New("more than 2 billion rows cannot be matched in one pass")
+	}
+	l.places, l.flags, l.parent = make([]place, rows), make([]rowFlags, rows), make(forest, rows)
+	scanners := make([]*scanner, parallel.Workers())
+	parallel.Do(len(l.blocks), func(worker int) func(int) {
+		s := &scanner{links: l, mentions: newMentions(rows)}
+		scanners[worker] = s
+		return func(block int) { s.block(block, firstRow[block]) }
+	})
+	var mentioned []mentions
+	for _, s := range scanners {
+		l.coverage.merge(&s.coverage)
+		l.anySetAside = l.anySetAside || s.anyLater
+		mentioned = append(mentioned, s.mentions)
+	}
+	return mentioned, nil
+}
+
+// scanner reads blocks in one goroutine.
 type scanner struct {
 	*links
 	mentions
@@ -48,7 +79,7 @@ type leg struct {
 	journalID, sourceRef string
 }
 
-func (s *scanner) scan(block int, row uint32) {
+func (s *scanner) block(block int, row uint32) {
 	packed := s.blocks[block].Packed
 	s.lastLeg = leg{}
 	for at := 0; at < len(packed); row++ {

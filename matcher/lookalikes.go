@@ -69,8 +69,8 @@ func (j *judge) mentionPurchases(ms *mentions, p uint32) {
 }
 
 // alikeAmong lists the payments that share a customer, a day and probably an amount with another.
-func (c *conclusion) alikeAmong(sameDay *groups) (payments []uint32) {
-	for group := range sameDay.all {
+func (c *conclusion) alikeAmong(sameDay [][]mention) (payments []uint32) {
+	for _, group := range sameDay {
 		sortByAccount(group)
 		for sameAmount := range runs(group, sameAccount) {
 			for _, m := range sameAmount {
@@ -110,13 +110,13 @@ func (c *conclusion) findLookalikes(all []purchase) {
 
 // findPlaceholderCustomers notes customers with more purchases in one day than a person makes,
 // and reports whether there were any.
-func (c *conclusion) findPlaceholderCustomers(sameDay *groups) (found bool) {
+func (c *conclusion) findPlaceholderCustomers(sameDay [][]mention) (found bool) {
 	type customerDay struct {
 		customer string
 		day      int64
 	}
 	var crowded []uint32
-	for group := range sameDay.all {
+	for _, group := range sameDay {
 		for _, m := range group {
 			if len(group) > placeholderThreshold {
 				crowded = append(crowded, m.row)

@@ -82,7 +82,7 @@ func survey(l *links) []surveyor {
 	surveyors := make([]surveyor, parallel.Workers())
 	l.eachPayment(func(worker int) func(uint32) {
 		s := &surveyors[worker]
-		s.horizon = l.horizon
+		s.horizon, s.keys, s.purchases = l.horizon, newMentions(l.payments()), newMentions(l.payments())
 		return func(p uint32) { s.survey(l, p) }
 	})
 	return surveyors

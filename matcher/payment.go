@@ -53,16 +53,6 @@ func (l *links) load(number int, p *payment) {
 	}
 }
 
-// sortBy sorts records without copying them if they are in order already, as nearly all are.
-func sortBy[T any](list []T, order func(a, b *T) int) {
-	for i := 1; i < len(list); i++ {
-		if order(&list[i-1], &list[i]) > 0 {
-			slices.SortFunc(list, func(a, b T) int { return order(&a, &b) })
-			return
-		}
-	}
-}
-
 func inTimeOrder(a, b record.Time, aID, bID string) int {
 	if a != b {
 		return cmp.Compare(a, b)

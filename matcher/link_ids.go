@@ -1,0 +1,116 @@
+package matcher
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+
+	"github.com/paidonce/paidonce/internal/parallel"
+)
+
+// mostPendingJoins keeps the parents that joinAll fetches ahead within the cache.
+const mostPendingJoins = 1 << 14
+
+// joinByIDs makes the links that one id settles. It returns the groups that may hold a source_ref that is left over.
+func (l *links) joinByIDs(g groups) (loose [][]mention) {
+	known := map[uint64]bool{}
+	for p := range l.placeholders {
+		known[hashOf(p.Value, 0).Lo] = true
+	}
+	var turn sync.Mutex
+	looseIn := make([][][]mention, len(g))
+	pending := make([]joins, parallel.Workers())
+	parallel.Do(len(g), func(worker int) func(int) {
+		return func(p int) {
+			js := pending[worker]
+			for group := range g[p].all {
+				// Telling a placeholder takes a look at the rows, which is done one group at a time below.
+				if len(group) > placeholderThreshold || len(known) > 0 && known[group[0].hash] || js.addGroup(l.live(group)) {
+					looseIn[p] = append(looseIn[p], group)
+				}
+			}
+			// One worker at a time joins, while the others go on gathering.
+			if len(js) > mostPendingJoins {
+				turn.Lock()
+			} else if !turn.TryLock() {
+				pending[worker] = js
+				return
+			}
+			l.parent.joinAll(js)
+			turn.Unlock()
+			pending[worker] = js[:0]
+		}
+	})
+	loose = slices.Concat(looseIn...)
+	js := slices.Concat(pending...)
+	for _, group := range loose {
+		js.addGroup(l.dropPlaceholders(l.live(group)))
+	}
+	l.parent.joinAll(js)
+	return loose
+}
+
+// live strikes out what replaced and future rows say. A repeated line still counts, since another
+// report may give more of its ids, and so does a journal id, which the next legs rely on.
+func (l *links) live(group []mention) []mention {
+	if !l.anySetAside {
+		return group
+	}
+	for i, m := range group {
+		f := l.flags[m.row]
+		if m.role != asJournalID && (f&isLater != 0 || f&isRepeat != 0 && f&isLine == 0 && !l.speaksForNextLegs(m)) {
+			group[i].role = struckOut
+		}
+	}
+	return group
+}
+
+// alwaysJoined lists the roles in which equal ids always mean one payment.
+var alwaysJoined = [...]roles{
+	1<<asIntentID | 1<<asAttemptsIntent, 1<<asAttemptID | 1<<asSendingsAttempt, 1 << asOrderRef, 1 << asJournalID, 1 << asEchoKey,
+}
+
+// addGroup adds the joins for one id. It reports whether a journal's source_ref in the group is
+// left over, for want of exactly one record that it names.
+func (js *joins) addGroup(group []mention) (loose bool) {
+	present, offers := roles(0), 0
+	for i := range group {
+		present |= group[i].role.bit()
+		if paymentIDs.has(group[i].role) {
+			offers++
+		}
+	}
+	for _, among := range &alwaysJoined {
+		if present&among != 0 {
+			*js = js.among(group, among)
+		}
+	}
+	if present.has(asPSPRef) || present.has(asLineID) {
+		sortByAccount(group)
+		for rest := group; len(rest) > 0; {
+			n := firstRun(rest, sameAccount)
+			*js, rest = js.atProvider(rest[:n]), rest[n:]
+		}
+	}
+	if present.has(asSourceRef) && offers == 1 {
+		*js = js.among(group, paymentIDs|asSourceRef.bit())
+	}
+	return present.has(asSourceRef) && offers != 1
+}
+
+// atProvider joins one account's mentions of a provider's id. A shared parent joins attempts only once a line has it.
+func (js joins) atProvider(group []mention) joins {
+	switch {
+	case group[0].account == outOfScope:
+		return js
+	case slices.ContainsFunc(group, func(m mention) bool { return m.role == asLineID }):
+		return js.among(group, asPSPRef.bit()|asLineID.bit()|asPSPParentRef.bit())
+	}
+	return js.among(group, asPSPRef.bit())
+}
+
+func sortByAccount(group []mention) {
+	sortBy(group, func(a, b *mention) int { return cmp.Compare(a.account, b.account) })
+}
+
+func sameAccount(a, b *mention) bool { return a.account == b.account }
