@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/paidonce/paidonce/internal/seal"
 )
@@ -16,10 +17,20 @@ import (
 // literal gives text as a cell that comes back exactly, and that no spreadsheet takes for a formula:
 // if it would not be both as it is, in quotes and with escapes.
 func literal(text string) string {
-	if text != "" && strings.IndexByte(`=+-@" `, text[0]) >= 0 || strings.ContainsFunc(text, func(r rune) bool { return r == '\ufffd' || !strconv.IsPrint(r) }) {
+	if text != "" && strings.IndexByte(`=+-@" `, text[0]) >= 0 || !printable(text) {
 		return strconv.Quote(text)
 	}
 	return text
+}
+
+// printable decodes only text that is not plain ASCII, as nearly all ids are.
+func printable(text string) bool {
+	for i := range len(text) {
+		if text[i] < ' ' || text[i] > '~' {
+			return !strings.ContainsFunc(text[i:], func(r rune) bool { return r == utf8.RuneError || !strconv.IsPrint(r) })
+		}
+	}
+	return true
 }
 
 func fromLiteral(cell string) (string, error) {
@@ -31,7 +42,7 @@ func fromLiteral(cell string) (string, error) {
 
 // newCSV starts a file that Excel reads as UTF-8.
 func newCSV(w io.Writer, header []string) *csv.Writer {
-	buffer := bufio.NewWriterSize(w, 256<<10)
+	buffer := bufio.NewWriter(w)
 	_, _ = buffer.WriteString(byteOrderMark)
 	out := csv.NewWriter(buffer) // it uses this buffer, and keeps any error for Error
 	_ = out.Write(header)
@@ -42,7 +53,7 @@ const byteOrderMark = "\ufeff"
 
 // readCSV reads what newCSV began. Each row has the header's length, and lasts until the next.
 func readCSV(from io.Reader, header []string, use func(row []string) error) error {
-	in := csv.NewReader(bufio.NewReaderSize(from, 256<<10))
+	in := csv.NewReader(from)
 	in.ReuseRecord = true
 	if first, err := in.Read(); err != nil || first[0] != byteOrderMark+header[0] || !slices.Equal(first[1:], header[1:]) {
 		return errors.New("its first row is not the header that this version writes")

@@ -42,7 +42,8 @@ type Reader struct {
 	file    *zip.ReadCloser
 	entries map[string]*zip.File
 	listed  map[string]seal.Digest
-	used    sync.Map
+	// used holds the names that were asked for, and found the digest of each entry that was unpacked.
+	used, found sync.Map
 }
 
 // Open refuses a zip that could do harm if it were unpacked, before it unpacks anything.
@@ -116,7 +117,8 @@ func (r *Reader) readManifest() error {
 // Close releases the file.
 func (r *Reader) Close() error { return r.file.Close() }
 
-// Damage lists each entry that is not as the manifest says.
+// Damage lists each entry that is not as the manifest says. It unpacks only those that have not been
+// read, so it is quickest when called last.
 func (r *Reader) Damage(ctx context.Context) []string {
 	names := slices.Sorted(maps.Keys(r.listed))
 	damage := make([]string, len(names))
@@ -124,16 +126,13 @@ func (r *Reader) Damage(ctx context.Context) []string {
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, name := range names {
 		group.Go(func() error {
-			content := seal.NewStream()
-			if err := r.read(name, func(from io.Reader) error {
-				if ctx.Err() != nil {
-					return ctx.Err()
+			if _, known := r.found.Load(name); !known && ctx.Err() == nil {
+				if err := r.read(name, copyTo(io.Discard)); err != nil {
+					damage[i] = err.Error() + "."
+					return nil
 				}
-				_, err := io.Copy(content, from)
-				return err
-			}); err != nil {
-				damage[i] = err.Error() + "."
-			} else if content.Digest() != r.listed[name] {
+			}
+			if found, _ := r.found.Load(name); found != r.listed[name] {
 				damage[i] = name + " does not have the SHA-256 that the manifest gives."
 			}
 			return nil
@@ -167,7 +166,7 @@ func (r *Reader) Unused() []string {
 	return slices.DeleteFunc(r.Names(""), func(name string) bool { _, used := r.used.Load(name); return used })
 }
 
-// Read hands an entry to use. Errors name the entry.
+// Read hands an entry to use. Errors name the entry. What it gives holds only if there is no Damage.
 func (r *Reader) Read(name string, use func(io.Reader) error) error {
 	r.used.Store(name, true)
 	return r.read(name, use)
@@ -180,12 +179,22 @@ func (r *Reader) read(name string, use func(io.Reader) error) error {
 	content, err := r.entries[name].Open()
 	if err == nil {
 		defer func() { _ = content.Close() }()
-		err = use(content)
+		err = relay(func(out io.Writer) error { return r.unpack(name, content, out) }, use)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	return nil
+}
+
+// unpack copies an entry, and notes its digest.
+func (r *Reader) unpack(name string, content io.Reader, out io.Writer) error {
+	hash := seal.NewStream()
+	_, err := io.Copy(io.MultiWriter(out, hash), content)
+	if err == nil {
+		r.found.Store(name, hash.Digest())
+	}
+	return err
 }
 
 // Bytes returns an entry whole.

@@ -78,10 +78,17 @@ func (w *Writer) Add(name string, write func(io.Writer) error) {
 	content := seal.NewStream()
 	entry, err := w.zip.CreateHeader(header)
 	if err == nil {
-		err = write(io.MultiWriter(entry, content, &w.unpacked))
+		err = relay(func(out io.Writer) error { return write(io.MultiWriter(out, content, &w.unpacked)) }, copyTo(entry))
 	}
 	fmt.Fprintf(&w.manifest, "%s  %s\n", content.Digest(), name)
 	w.err = err
+}
+
+func copyTo(out io.Writer) func(io.Reader) error {
+	return func(from io.Reader) error {
+		_, err := io.Copy(out, from)
+		return err
+	}
 }
 
 // AddBytes adds an entry that is in memory.

@@ -37,6 +37,11 @@ type Verification struct {
 	OnTrust      []string `json:"taken_on_trust"`
 }
 
+// newVerification has empty lists, so that none is null in JSON.
+func newVerification() Verification {
+	return Verification{Differences: []string{}, Done: []string{}, SignOffs: []string{}, OnTrust: []string{}}
+}
+
 // verifier is one bundle being verified.
 type verifier struct {
 	Verification
@@ -61,17 +66,21 @@ func Verify(ctx context.Context, path string, expected seal.Digest, version stri
 		return nil, fmt.Errorf("%s: %w.", path, err)
 	}
 	defer func() { _ = reader.Close() }()
-	v := &verifier{Reader: reader, progress: cmp.Or[Progress](progress, silent{})}
-	v.Done, v.SignOffs, v.OnTrust = []string{}, []string{}, []string{}
+	v := &verifier{Verification: newVerification(), Reader: reader, progress: cmp.Or[Progress](progress, silent{})}
+	v.Intact = true
+	err = v.verify(ctx, expected)
+	// The hashes come last, so that no entry is unpacked twice. What was made of a damaged bundle means nothing.
 	v.progress.Stage("Checking the hashes")
-	v.Differences = append([]string{}, reader.Damage(ctx)...)
-	if v.Intact = len(v.Differences) == 0; v.Intact {
-		err := v.verify(ctx, expected)
-		if _, ours := errors.AsType[machineError](err); ours {
-			return nil, fmt.Errorf("the files cannot be unpacked for reading: %w. Set TMPDIR to a folder with room.", err)
-		} else if err != nil && !errors.Is(err, errGaveUp) {
-			v.damaged("%v.", err)
-		}
+	if damage := reader.Damage(ctx); len(damage) > 0 {
+		damaged := newVerification()
+		damaged.Differences = damage
+		return &damaged, ctx.Err()
+	}
+	if _, ours := errors.AsType[machineError](err); ours {
+		return nil, fmt.Errorf("the files cannot be unpacked for reading: %w. Set TMPDIR to a folder with room.", err)
+	}
+	if err != nil && !errors.Is(err, errGaveUp) {
+		v.damaged("%v.", err)
 	}
 	v.Verified = v.finished && len(v.Differences) == 0
 	if made := v.seal.Text(seal.Program); v.NeedsVersion == "" && v.Intact && !v.Reperformed && made != version {
