@@ -2,8 +2,10 @@ package matcher
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
+	"github.com/paidonce/paidonce/internal/parallel"
 	"github.com/paidonce/paidonce/internal/record"
 	"github.com/paidonce/paidonce/internal/result"
 )
@@ -11,13 +13,17 @@ import (
 // Sliced is the part of a reconciliation that a slice asks for, with what else should be read to be sure of it.
 type Sliced struct {
 	Result *result.Result
-	// Doubts are the ids of the payments that look wrong, lack part of their books, or settled within the slice.
-	Doubts []string
 	// Dates are those of the records behind the slice's open findings, and of the calls that may have made a twin.
 	Dates []record.Span
 	// Strangers are the slice's customers of whom no payment was read.
 	Strangers []string
+	night     Night
+	// settled are the intents of the payments with a line in the slice.
+	settled []string
 }
+
+// Doubts lists the ids of the payments that look wrong, lack part of their books, or settled within the slice.
+func (s *Sliced) Doubts() []string { return append(s.night.Doubts(), s.settled...) }
 
 // settling is how long after a slice's end a fault of the inputs still bears on it.
 const settling = 5 * oneDay
@@ -34,8 +40,8 @@ func MatchSlice(in *Input, slice *result.Slice, floor record.Time) (*Sliced, err
 	for _, a := range h.accounts {
 		a.since = max(a.since, floor)
 	}
-	night := Night{conclusion: conclude(l, Totals{})}
-	s := &Sliced{Result: night.conclusion.result(), Doubts: night.Doubts(), Strangers: slices.Clone(slice.Customers)}
+	c := conclude(l, Totals{})
+	s := &Sliced{Result: c.result(), night: Night{conclusion: c}}
 	s.survey(l, slice)
 	cut(s.Result, slice)
 	for _, f := range s.Result.Findings {
@@ -52,55 +58,100 @@ func spanOf(s *result.Slice) record.Span {
 	return record.Span{From: s.From, To: cmp.Or(s.To, record.Never)}
 }
 
-// survey counts what lies in the slice, and lists what waits there.
+func isWithin(span record.Span, at record.Time) bool { return span.From <= at && at <= span.To }
+
+// sliceSurveyor counts, in one goroutine, what lies in a slice.
+type sliceSurveyor struct {
+	judge
+	slice    *result.Slice
+	payments int
+	rows     [result.Outcomes]int
+	// customers are those of the slice's that were met, and waiting the records of theirs that wait.
+	customers map[string]bool
+	waiting   map[recordName]bool
+	settled   []string
+	dates     []record.Span
+}
+
+// survey counts what lies in the slice, and keeps what waits there.
 func (s *Sliced) survey(l *links, slice *result.Slice) {
-	j, span, waiting := &judge{horizon: l.horizon}, spanOf(slice), map[recordName]bool{}
-	within := func(at record.Time) bool { return span.From <= at && at <= span.To }
+	span, surveyors := spanOf(slice), make([]sliceSurveyor, parallel.Workers())
+	l.eachPayment(func(worker int) func(uint32) {
+		w := &surveyors[worker]
+		w.horizon, w.slice = l.horizon, slice
+		return func(p uint32) {
+			// A customer counts as known whatever the dates of their payments.
+			if len(slice.Customers) > 0 || l.hasRowWithin(p, span) {
+				w.open(l, p)
+				w.survey(span)
+			}
+		}
+	})
 	slice.Payments, slice.Rows = 0, [result.Outcomes]int{}
-	for p := range l.payments() {
-		j.open(l, uint32(p))
-		if slices.ContainsFunc(j.Lines, func(r record.Line) bool { return within(r.At) }) {
-			s.noteTwinsElsewhere(j)
+	customers, waiting := map[string]bool{}, map[recordName]bool{}
+	for i := range surveyors {
+		w := &surveyors[i]
+		slice.Payments += w.payments
+		for outcome, rows := range w.rows {
+			slice.Rows[outcome] += rows
 		}
-		s.Strangers = slices.DeleteFunc(s.Strangers, func(customer string) bool { return customer == j.customer() })
-		if !allows(slice.Customers, j.customer()) {
-			continue
-		}
-		for _, w := range j.waits {
-			waiting[recordName{w.Input, w.ID}] = true
-		}
-		rows := 0
-		count := func(it *item, account string) {
-			if within(it.at) && allows(slice.Accounts, account) {
-				slice.Rows[it.outcome]++
-				rows++
-			}
-		}
-		for i := range j.attempts {
-			count(&j.attempts[i].item, j.attempts[i].Account)
-		}
-		for i := range j.Lines {
-			if j.Lines[i].Kind.OfPayment() {
-				count(&j.lines[i].item, j.Lines[i].Account)
-			}
-		}
-		slice.Payments += min(rows, 1)
+		maps.Copy(customers, w.customers)
+		maps.Copy(waiting, w.waiting)
+		s.settled = append(s.settled, w.settled...)
+		s.Dates = append(s.Dates, w.dates...)
 	}
+	s.Strangers = slices.DeleteFunc(slices.Clone(slice.Customers), func(customer string) bool { return customers[customer] })
 	s.Result.Waiting = slices.DeleteFunc(s.Result.Waiting, func(w result.Wait) bool {
-		return !within(w.At) || !allows(slice.Accounts, w.Account) || len(slice.Customers) > 0 && !waiting[recordName{w.Input, w.ID}]
+		return !isWithin(span, w.At) || !allows(slice.Accounts, w.Account) || len(slice.Customers) > 0 && !waiting[recordName{w.Input, w.ID}]
 	})
 }
 
-// noteTwinsElsewhere is for a payment with a line in the slice, which seems healthy if its twin's file was not read.
-func (s *Sliced) noteTwinsElsewhere(j *judge) {
-	atRisk := j.atRisk()
-	for i := range j.intents {
-		s.Doubts = append(s.Doubts, j.intents[i].id)
+// hasRowWithin tells without unpacking the payment.
+func (l *links) hasRowWithin(p uint32, span record.Span) bool {
+	return slices.ContainsFunc(l.members[l.starts[p]:l.starts[p+1]], func(row uint32) bool { return isWithin(span, record.HeadOf(l.packed(row)).At) })
+}
+
+func (w *sliceSurveyor) survey(span record.Span) {
+	if slices.ContainsFunc(w.Lines, func(r record.Line) bool { return isWithin(span, r.At) }) {
+		w.noteTwinsElsewhere()
 	}
-	for i := range j.attempts {
-		if a := &j.attempts[i]; atRisk || a.unanswered() || a.unresolved() || len(a.sendings) > 1 {
+	if !allows(w.slice.Customers, w.customer()) {
+		return
+	}
+	if len(w.slice.Customers) > 0 {
+		w.customers = put(w.customers, w.customer(), true)
+		for _, wait := range w.waits {
+			w.waiting = put(w.waiting, recordName{wait.Input, wait.ID}, true)
+		}
+	}
+	rows := 0
+	count := func(it *item, account string) {
+		if isWithin(span, it.at) && allows(w.slice.Accounts, account) {
+			w.rows[it.outcome]++
+			rows++
+		}
+	}
+	for i := range w.attempts {
+		count(&w.attempts[i].item, w.attempts[i].Account)
+	}
+	for i := range w.Lines {
+		if w.Lines[i].Kind.OfPayment() {
+			count(&w.lines[i].item, w.Lines[i].Account)
+		}
+	}
+	w.payments += min(rows, 1)
+}
+
+// noteTwinsElsewhere is for a payment with a line in the slice, which seems healthy if its twin's file was not read.
+func (w *sliceSurveyor) noteTwinsElsewhere() {
+	atRisk := w.atRisk()
+	for i := range w.intents {
+		w.settled = append(w.settled, w.intents[i].id)
+	}
+	for i := range w.attempts {
+		if a := &w.attempts[i]; atRisk || a.unanswered() || a.unresolved() || len(a.sendings) > 1 {
 			for call := range a.calls {
-				s.Dates = append(s.Dates, record.Span{From: call.At, To: call.At})
+				w.dates = append(w.dates, record.Span{From: call.At, To: call.At})
 			}
 		}
 	}
@@ -113,7 +164,6 @@ func allows[T comparable](wanted []T, value T) bool {
 // cut leaves out what lies outside the slice. The totals stay those of all that was read.
 func cut(r *result.Result, s *result.Slice) {
 	span := spanOf(s)
-	within := func(at record.Time) bool { return span.From <= at && at <= span.To }
 	kept := map[string]bool{}
 	r.Findings = slices.DeleteFunc(r.Findings, func(f *result.Finding) bool {
 		if f.Rule.BlocksVerdict() {
@@ -123,11 +173,11 @@ func cut(r *result.Result, s *result.Slice) {
 		if f.Cause == result.BatchTotal && s.FilesSkipped > 0 {
 			return true
 		}
-		inTime, onAccount := within(f.At) || f.At == 0, allows(s.Accounts, f.Account)
+		inTime, onAccount := isWithin(span, f.At) || f.At == 0, allows(s.Accounts, f.Account)
 		for _, e := range f.Evidence {
 			// A duplicate is in the slice if either twin is.
 			if e.AtFault || f.Cause == result.Lookalike && e.Input == record.Lines {
-				inTime, onAccount = inTime || within(e.At), onAccount || slices.Contains(s.Accounts, e.Account)
+				inTime, onAccount = inTime || isWithin(span, e.At), onAccount || slices.Contains(s.Accounts, e.Account)
 			}
 		}
 		kept[f.ID] = inTime && onAccount && allows(s.Rules, f.Rule) && allows(s.Causes, f.Cause) && allows(s.Customers, f.Customer)
@@ -137,7 +187,7 @@ func cut(r *result.Result, s *result.Slice) {
 		return !slices.ContainsFunc(in.Findings, func(id string) bool { return kept[id] })
 	})
 	r.AtRisk = slices.DeleteFunc(r.AtRisk, func(k result.Risk) bool {
-		return !within(k.At) || !allows(s.Accounts, k.Account) || !allows(s.Rules, k.Rule) || !allows(s.Causes, k.Cause) || !allows(s.Customers, k.Customer)
+		return !isWithin(span, k.At) || !allows(s.Accounts, k.Account) || !allows(s.Rules, k.Rule) || !allows(s.Causes, k.Cause) || !allows(s.Customers, k.Customer)
 	})
 	for i := range r.Accounts {
 		r.Accounts[i].Gaps = slices.DeleteFunc(r.Accounts[i].Gaps, func(g record.Span) bool { return !g.Overlaps(withSettling(span)) })

@@ -57,29 +57,40 @@ func (p *Pipeline) CheckSlice(ctx context.Context, asOf record.Time, complete bo
 	deliveries := p.listDeliveries(ctx)
 	next := numberDeliveries(deliveries, 1)
 	s.racks = intoRacks(deliveries)
-	err := s.readBooks(ctx, next)
-	if s.snapshot != nil {
-		defer s.snapshot.Close(ctx)
+	defer s.close(ctx)
+	if err := s.readBooks(ctx, next); err != nil {
+		return nil, err
 	}
-	if err == nil {
-		_, err = s.readFiles(ctx, []record.Span{s.window})
+	first := s.window
+	// Every round matches all of the books that are in files, which costs more than reading ahead.
+	if s.snapshot == nil {
+		first.To = max(first.To, to.Add(readForRemedies))
 	}
-	for round := 0; err == nil; round++ {
-		var sliced *matcher.Sliced
+	if _, err := s.readFiles(ctx, []record.Span{first}); err != nil {
+		return nil, err
+	}
+	for round := 0; ; round++ {
 		p.progress.Stage("Matching")
 		in := s.input(asOf, complete, &slice)
-		if sliced, err = matcher.MatchSlice(in, &slice, s.window.From); err != nil {
-			break
+		sliced, err := matcher.MatchSlice(in, &slice, s.window.From)
+		if err != nil {
+			return nil, err
 		}
-		more := false
-		if round < mostFollowUps {
-			more, err = s.followUp(ctx, sliced, to)
+		if round == mostFollowUps {
+			return s.finish(sliced, in)
 		}
-		if err == nil && !more {
+		if more, err := s.followUp(ctx, sliced, to); err != nil {
+			return nil, err
+		} else if !more {
 			return s.finish(sliced, in)
 		}
 	}
-	return nil, err
+}
+
+func (s *slicing) close(ctx context.Context) {
+	if s.snapshot != nil {
+		s.snapshot.Close(ctx)
+	}
 }
 
 func (s *slicing) readBooks(ctx context.Context, first record.SourceID) (err error) {
@@ -128,7 +139,7 @@ func (s *slicing) readFiles(ctx context.Context, spans []record.Span) (more bool
 func (s *slicing) followUp(ctx context.Context, sliced *matcher.Sliced, to record.Time) (more bool, err error) {
 	s.progress.Stage("Reading")
 	if s.snapshot != nil && (s.window.From != 0 || s.window.To != record.Never) {
-		if more, err = s.lookUp(ctx, sliced.Doubts); err != nil {
+		if more, err = s.lookUp(ctx, sliced.Doubts()); err != nil {
 			return false, err
 		}
 	}
