@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/paidonce/paidonce/internal/money"
+	"github.com/paidonce/paidonce/internal/parallel"
 	"github.com/paidonce/paidonce/internal/record"
 	"github.com/paidonce/paidonce/internal/settings"
 )
@@ -60,6 +61,7 @@ type sample struct {
 	referenced map[string]bool
 	// known holds the metadata values and merchant references, and whether the books have them as an id.
 	known map[string]bool
+	held  [][record.Lines + 1]bool
 }
 
 // shared counts attempts by the kind of id that they have in common with a charge.
@@ -72,6 +74,7 @@ type claim struct {
 
 func takeSample(in *Input) *sample {
 	s := &sample{settings: in.Settings, strangers: map[string]map[string]shared{}, referenced: map[string]bool{}, known: map[string]bool{}}
+	s.held = inputsHeld(in.Blocks)
 	named := map[string]*account{}
 	for i := range in.Settings.Accounts {
 		a := &account{Account: &in.Settings.Accounts[i]}
@@ -91,7 +94,7 @@ func takeSample(in *Input) *sample {
 		}
 	}
 	delete(s.known, "")
-	each(in, record.Attempts, func(only *record.Rows) { s.noteAttempt(&only.Attempts[0], named[only.Attempts[0].Account], claims) })
+	s.each(in, record.Attempts, func(only *record.Rows) { s.noteAttempt(&only.Attempts[0], named[only.Attempts[0].Account], claims) })
 	// A journal may name its payment by any id.
 	payments := map[string]*charge{}
 	for _, a := range s.accounts {
@@ -105,14 +108,14 @@ func takeSample(in *Input) *sample {
 			}
 		}
 	}
-	each(in, record.Intents, func(only *record.Rows) {
+	s.each(in, record.Intents, func(only *record.Rows) {
 		r := &only.Intents[0]
 		s.noteMerchantIDs(claims, r.ID, r.OrderRef)
 		if c := payments[r.ID]; c != nil {
 			payments[r.OrderRef] = c
 		}
 	})
-	each(in, record.Entries, func(only *record.Rows) {
+	s.each(in, record.Entries, func(only *record.Rows) {
 		r := &only.Entries[0]
 		if s.hasLedger = true; r.SourceRef != "" && payments[r.SourceRef] != nil {
 			payments[r.SourceRef].post(r)
@@ -121,9 +124,27 @@ func takeSample(in *Input) *sample {
 	return s
 }
 
+// inputsHeld says of each block which inputs it has records of. Most have only one, so a pass over one input can skip the rest.
+func inputsHeld(blocks []record.Block) [][record.Lines + 1]bool {
+	held := make([][record.Lines + 1]bool, len(blocks))
+	parallel.Do(len(blocks), func(int) func(int) {
+		return func(i int) {
+			var inputs [record.Lines + 1]bool
+			for packed := range blocks[i].Each {
+				inputs[record.HeadOf(packed).Input] = true
+			}
+			held[i] = inputs
+		}
+	})
+	return held
+}
+
 // each visits the records of an input up to the as-of time.
-func each(in *Input, input record.Input, visit func(only *record.Rows)) {
-	for _, block := range in.Blocks {
+func (s *sample) each(in *Input, input record.Input, visit func(only *record.Rows)) {
+	for i, block := range in.Blocks {
+		if !s.held[i][input] {
+			continue
+		}
 		for packed, only := range block.Each {
 			if head := record.HeadOf(packed); head.Input == input && head.At <= in.AsOf {
 				visit(only)
@@ -139,7 +160,7 @@ func (s *sample) pickCharges(in *Input, named map[string]*account) map[string][]
 		a.charges = slices.CompactFunc(a.charges, func(x, y *charge) bool { return x.Identity == y.Identity })
 		a.charges = a.charges[:min(len(a.charges), sampleSize)]
 	}
-	each(in, record.Lines, func(only *record.Rows) {
+	s.each(in, record.Lines, func(only *record.Rows) {
 		r := &only.Lines[0]
 		if a := named[r.Account]; a != nil && r.Kind == record.Charge && r.At >= max(s.settings.Since, in.window.From) && r.At <= cmp.Or(in.window.To, record.Never) {
 			if a.charges = append(a.charges, &charge{Line: *r}); len(a.charges) == 2*sampleSize {
