@@ -1,14 +1,10 @@
 package reports
 
 import (
-	"bufio"
-	"encoding/csv"
-	"fmt"
 	"io"
 	"strconv"
-	"strings"
-	"unicode"
 
+	"github.com/paidonce/paidonce/internal/money"
 	"github.com/paidonce/paidonce/internal/record"
 	"github.com/paidonce/paidonce/internal/result"
 )
@@ -24,12 +20,7 @@ func FindingsCSV(w io.Writer, r *result.Result) error {
 	}
 	return writeCSV(w, header, len(r.Findings), func(i int, row []string) []string {
 		f := r.Findings[i]
-		places := make([]string, len(f.Evidence))
-		for i, e := range f.Evidence {
-			if places[i] = e.Source; e.Row > 0 {
-				places[i] += ":" + rowNumber(e.Row)
-			}
-		}
+		places := each(pointers(f.Evidence), placeOf)
 		row = append(row, inert(f.ID), string(f.Rule), string(f.Cause), string(f.Certainty), f.Severity.String(), string(f.Status),
 			string(f.Rule.Family()), inert(f.Account), decimal(f.Amount), f.Amount.Currency.String(), instant(f.At), instant(f.Deadline),
 			inert(f.Order), inert(f.Customer), inertList(f.Subjects), inert(f.Summary), inert(f.Action), inert(f.Hint),
@@ -51,61 +42,37 @@ func WaitingCSV(w io.Writer, r *result.Result) error {
 	})
 }
 
-func writeCSV(w io.Writer, header []string, rows int, appendRow func(i int, row []string) []string) error {
-	buffer := bufio.NewWriterSize(w, 64<<10)
-	// Without a byte order mark, Excel reads the file in the local code page.
-	fmt.Fprint(buffer, "\ufeff")
-	out := csv.NewWriter(buffer)
-	out.UseCRLF = true
-	row, err := header, out.Write(header)
-	for i := 0; i < rows && err == nil; i++ {
-		row = appendRow(i, row[:0])
-		err = out.Write(row)
-	}
-	if err != nil {
-		return err
-	}
-	out.Flush()
-	return out.Error()
+// OverchargesCSV writes one row for each charge whose fee is above its schedule.
+func OverchargesCSV(w io.Writer, overcharges []result.Overcharge) error {
+	header := []string{"account", "id", "at", "method", "currency", "gross", "fee", "agreed_fee", "to_claim", "price", "source", "row"}
+	return writeCSV(w, header, len(overcharges), func(i int, row []string) []string {
+		o := &overcharges[i]
+		in := func(a money.Amount) string { return decimal(a.In(o.Gross.Currency)) }
+		return append(row, inert(o.Account), inert(o.ID), instant(o.At), inert(o.Method), o.Gross.Currency.String(), decimal(o.Gross),
+			in(o.Fee), in(o.Agreed), in(o.Fee.Sub(o.Agreed)), inert(o.Price), inert(o.Source), rowNumber(o.Row))
+	})
 }
 
-// inert keeps a spreadsheet from taking text for a formula, by an apostrophe before its first sign.
-// Where Excel splits rows at semicolons, what follows one of those starts a cell too.
-func inert(text string) string {
-	if text = Printable(text); !strings.Contains(text, ";") {
-		return withApostrophe(text)
+// RefundsCSV writes one row for each charge that is still to be refunded, confirmed ones first.
+func RefundsCSV(w io.Writer, r *result.Result) error {
+	header := []string{
+		"certainty", "account", "charge", "parent", "amount", "currency", "idempotency_key", "charged", "returned", "under_way",
+		"order", "customer", "finding", "cause", "refunds_known_through", "key_protects_hours", "note",
 	}
-	parts := strings.Split(text, ";")
-	for i := range parts {
-		parts[i] = withApostrophe(parts[i])
-	}
-	return strings.Join(parts, ";")
+	list := refundsJSON(r)
+	return writeCSV(w, header, len(list), func(i int, row []string) []string {
+		due := &list[i]
+		return append(row, string(due.Certainty), inert(due.Account), inert(due.Charge), inert(due.Parent), due.Amount, due.Currency, due.Key,
+			due.Charged, due.Returned, due.UnderWay, inert(due.Order), inert(due.Customer), due.Finding, string(due.Cause),
+			due.KnownThrough, strconv.Itoa(due.KeyProtects), inert(due.Note))
+	})
 }
 
-func withApostrophe(text string) string {
-	for _, c := range text {
-		if strings.ContainsRune("=+-@＝＋－＠", c) {
-			return "'" + text
-		}
-		if !unicode.IsSpace(c) && c != '"' {
-			break
-		}
-	}
-	return text
-}
+var caseHeader = []string{"state", "change", "why", "age_days", "since", "first_seen", "owner", "note", "aliases"}
 
-func inertList(items []string) string { return inert(strings.Join(items, " | ")) }
-
-func instant(t record.Time) string {
-	if !known(t) {
-		return ""
+func caseFields(c *result.Case, asOf record.Time) []string {
+	return []string{
+		string(c.State), string(c.Change), inert(c.Why), strconv.Itoa(c.AgeDays(asOf)), instant(c.Since), instant(c.FirstSeen),
+		inert(c.Owner), inert(c.Note), inertList(c.Aliases),
 	}
-	return t.String()
-}
-
-func rowNumber(row uint32) string {
-	if row == 0 {
-		return ""
-	}
-	return strconv.FormatUint(uint64(row), 10)
 }

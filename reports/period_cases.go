@@ -43,13 +43,6 @@ func (p *periodBook) caseSheets() []sheet.Sheet {
 	}
 }
 
-func countedOrNone(n int, noun string) string {
-	if n == 0 {
-		return "No " + noun + "s"
-	}
-	return counted(n, noun)
-}
-
 func caseRollKey(r *period.CaseRoll) period.Key { return r.Key }
 
 func caseRollTable(rolls []*period.CaseRoll, cell func(*period.CaseRoll, result.Sum) sheet.Cell) *sheet.Table {
@@ -67,11 +60,6 @@ func caseRollTable(rolls []*period.CaseRoll, cell func(*period.CaseRoll, result.
 			return sameCheck("Closing", "Listed as open", cell(r, r.Rolled()) == cell(r, r.Closing))
 		}),
 	)...)
-}
-
-// sameCheck says in words whether two columns of the same row are equal.
-func sameCheck(a, b string, same bool) sheet.Cell {
-	return zeroCheck(a+"]-["+b, same, "agrees", "DOES NOT AGREE")
 }
 
 func agingTable(rolls []*period.CaseRoll, cell func(*period.CaseRoll, result.Sum) sheet.Cell) *sheet.Table {

@@ -1,90 +1,82 @@
 package reports
 
 import (
-	"io"
-	"strconv"
-	"strings"
-	"sync"
-	"time"
-
 	"github.com/paidonce/paidonce/internal/money"
 	"github.com/paidonce/paidonce/internal/period"
 	"github.com/paidonce/paidonce/internal/record"
+	"github.com/paidonce/paidonce/reports/sheet"
 )
 
-// PopulationHeader starts the population's CSV. Without the byte order mark, Excel reads the file in the local code page.
-const PopulationHeader = "\ufeffpayment,input,id,at,account,what,status,amount,fee,currency,counts_in,outcome,counterpart,finding,group,source,row\r\n"
-
-// PopulationRows collects rows of the population as CSV. There are tens of millions, so it appends to one buffer.
-type PopulationRows struct {
-	text []byte
-	// stamp is the text of at, which a payment's rows mostly share.
-	at    record.Time
-	stamp []byte
+// tieLabel names the balance that a class of rows moves, if it moves one.
+func (p *periodBook) tieLabel(input record.Input, key period.Key, part period.Part) string {
+	if input < record.Entries || key.Account == "" || part == period.Uncounted {
+		return ""
+	}
+	return recordName(input) + " " + p.balanceLabel(key)
 }
 
-var populationBuffers = sync.Pool{New: func() any { return new(PopulationRows) }}
-
-// NewPopulationRows returns an empty collection, for one goroutine.
-func NewPopulationRows() *PopulationRows { return populationBuffers.Get().(*PopulationRows) }
-
-// Flush writes the rows. The collection must not be used afterwards.
-func (p *PopulationRows) Flush(w io.Writer) error {
-	_, err := w.Write(p.text)
-	p.text = p.text[:0]
-	populationBuffers.Put(p)
-	return err
+func (p *periodBook) populationTable() *sheet.Table {
+	type class = *period.Total
+	return sheet.NewTable(pointers(p.Population), append([]sheet.Column[class]{textColumn("Input", func(t class) string { return t.Input.String() })},
+		keyColumns(func(t class) period.Key { return t.Key },
+			textColumn("Counts in", func(t class) string { return string(t.Part) }),
+			textColumn("Outcome", func(t class) string { return t.Outcome }),
+			countColumn("Rows", func(t class) int { return t.Rows }),
+			amountColumn("Amount", func(t class) money.Money { return t.Amount.In(t.Currency) }),
+			amountColumn("Fee", func(t class) money.Money { return t.Fee.In(t.Currency) }),
+			textColumn("Moves", func(t class) string { return p.tieLabel(t.Input, t.Key, t.Part) }),
+		)...)...)
 }
 
-// Add appends one row.
-func (p *PopulationRows) Add(r *period.Row) {
-	if r.At != p.at || p.stamp == nil {
-		p.at, p.stamp = r.At, r.At.In(time.UTC).AppendFormat(p.stamp[:0], time.RFC3339Nano)
-	}
-	b := appendWord(appendField(p.text, r.Payment), r.Input.String())
-	b = append(append(appendField(b, r.ID), p.stamp...), ',')
-	b = appendWord(appendWord(appendField(b, r.Account), r.What), r.Status.String())
-	if b = append(appendDecimal(b, r.Amount), ','); r.Input == record.Lines {
-		b = appendDecimal(b, r.Fee.In(r.Amount.Currency))
-	}
-	b = append(append(append(b, ','), r.Amount.Currency.String()...), ',')
-	b = appendWord(appendWord(b, string(r.Part)), r.Outcome.String())
-	b = appendField(appendField(appendWord(appendField(b, r.Counterpart), r.Finding), r.Group), r.Source)
-	p.text = append(strconv.AppendUint(b, uint64(r.Row), 10), '\r', '\n')
+// populationTie sets one side of one balance against its rows.
+type populationTie struct {
+	period.Key
+	input record.Input
+	rows  period.Total
+	// restated is what the settings changed, for which there are no rows.
+	restated, movement money.Amount
 }
 
-// appendWord is for the program's own words.
-func appendWord(b []byte, word string) []byte { return append(append(b, word...), ',') }
+func (t *populationTie) net() money.Amount { return t.rows.Amount.Sub(t.rows.Fee).Add(t.restated) }
 
-// plainBytes marks what needs neither quotes nor an apostrophe, after a field's first byte.
-var plainBytes = func() (plain [256]bool) {
-	for c := byte('!'); c <= '~'; c++ {
-		plain[c] = c != ',' && c != '"' && c != ';'
+func (p *periodBook) tieOf(key period.Key, input record.Input, roll *period.Roll) *populationTie {
+	t := &populationTie{Key: key, input: input, movement: roll.Closing.Sub(roll.Opening)}
+	for _, class := range p.Population {
+		if class.Key == key && class.Input == input && class.Part != period.Uncounted {
+			t.rows.Rows, t.rows.Amount, t.rows.Fee = t.rows.Rows+class.Rows, t.rows.Amount.Add(class.Amount), t.rows.Fee.Add(class.Fee)
+		}
 	}
-	return plain
-}()
-
-func appendField(b []byte, text string) []byte {
-	plain := text == "" || text[0] != '=' && text[0] != '+' && text[0] != '-' && text[0] != '@'
-	for i := 0; i < len(text) && plain; i++ {
-		plain = plainBytes[text[i]]
+	for _, item := range p.PriorPeriod {
+		if item.Key == key && item.Input == input && item.Rows == 0 {
+			t.restated = t.restated.Add(item.Value)
+		}
 	}
-	if !plain {
-		text = `"` + strings.ReplaceAll(inert(text), `"`, `""`) + `"`
-	}
-	return appendWord(b, text)
+	return t
 }
 
-// appendDecimal is Money.Decimal, with a short way for whole cents.
-func appendDecimal(b []byte, m money.Money) []byte {
-	const cent = 1e6
-	high, units := m.Amount.Abs().Bits()
-	if high != 0 || units%cent != 0 || m.Currency.Exponent() != 2 {
-		return append(b, m.Decimal()...)
+func (p *periodBook) populationTies(totals *sheet.Table) *sheet.Table {
+	type tie = *populationTie
+	var ties []tie
+	for _, b := range p.Balances {
+		if ties = append(ties, p.tieOf(b.Key, record.Lines, &b.Provider)); b.Ledger != nil {
+			ties = append(ties, p.tieOf(b.Key, record.Entries, b.Ledger))
+		}
 	}
-	if m.Amount.Sign() < 0 {
-		b = append(b, '-')
+	summed := func(title string, cell func(tie) sheet.Cell) sheet.Column[tie] {
+		return sheet.Col(title, func(t tie) sheet.Cell {
+			return cell(t).SumOf(totals, title, sheet.Where{Column: "Moves", Is: p.tieLabel(t.input, t.Key, period.Current)})
+		})
 	}
-	cents := units / cent
-	return append(strconv.AppendUint(b, cents/100, 10), '.', '0'+byte(cents/10%10), '0'+byte(cents%10))
+	return sheet.NewTable(ties, keyColumns(func(t tie) period.Key { return t.Key },
+		textColumn("Balance", func(t tie) string { return recordName(t.input) }),
+		summed("Rows", func(t tie) sheet.Cell { return sheet.Count(t.rows.Rows) }),
+		summed("Amount", func(t tie) sheet.Cell { return sheet.Money(t.rows.Amount.In(t.Currency)) }),
+		summed("Fee", func(t tie) sheet.Cell { return sheet.Money(t.rows.Fee.In(t.Currency)) }),
+		amountColumn("Go-live restated", func(t tie) money.Money { return t.restated.In(t.Currency) }),
+		sheet.Col("Net", func(t tie) sheet.Cell {
+			return sheet.Money(t.net().In(t.Currency)).By("[Amount]-[Fee]+[Go-live restated]").With(sheet.TotalLook)
+		}),
+		amountColumn("Closing less opening", func(t tie) money.Money { return t.movement.In(t.Currency) }),
+		sheet.Col("Check", func(t tie) sheet.Cell { return sameCheck("Net", "Closing less opening", t.net() == t.movement) }),
+	)...)
 }

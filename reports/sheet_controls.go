@@ -7,8 +7,6 @@ import (
 	"github.com/paidonce/paidonce/reports/sheet"
 )
 
-var agreesLook = sheet.Look{Ink: sheet.Green, Bold: true}
-
 func controlsSheet(controls []*control) sheet.Sheet {
 	rows := controlTable(controls, func(_ *control, s result.Sum) sheet.Cell { return sheet.Count(s.Rows) })
 	withValue := slices.DeleteFunc(slices.Clone(controls), func(c *control) bool { return c.Currency.IsZero() })
@@ -57,13 +55,4 @@ func controlTable(controls []*control, cell func(*control, result.Sum) sheet.Cel
 			return zeroCheck("Difference", agrees, "agrees", "DOES NOT AGREE")
 		}),
 	)...)
-}
-
-// zeroCheck says in words whether a column of the same row is zero.
-func zeroCheck(column string, isZero bool, yes, no string) sheet.Cell {
-	formula := sheet.Formula("IF([" + column + `]=0,"` + yes + `","` + no + `")`)
-	if isZero {
-		return sheet.Text(yes).By(formula).With(agreesLook)
-	}
-	return sheet.Text(no).By(formula).With(sheet.AlarmLook)
 }

@@ -6,14 +6,8 @@ import (
 	"strings"
 
 	"github.com/paidonce/paidonce/internal/money"
-	"github.com/paidonce/paidonce/internal/record"
 	"github.com/paidonce/paidonce/internal/result"
 	"github.com/paidonce/paidonce/reports/sheet"
-)
-
-var (
-	faultLook   = sheet.Look{Ink: sheet.Red, Fill: sheet.PaleRed, Bold: true}
-	waitingLook = sheet.Look{Ink: sheet.Amber}
 )
 
 // tieOutSheets are those of the checks that go beyond single payments.
@@ -25,13 +19,6 @@ func tieOutSheets(r *result.Result) (sheets []sheet.Sheet) {
 		sheets = append(sheets, ledgerTotalsSheet(r))
 	}
 	return append(sheets, feesSheet(r))
-}
-
-func dateCell(r *result.Result, t record.Time) sheet.Cell {
-	if !known(t) {
-		return sheet.Cell{}
-	}
-	return sheet.Day(t.In(zoneOf(r)))
 }
 
 // received is in the deposit's currency, unless the bank converted it.

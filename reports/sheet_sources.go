@@ -52,8 +52,8 @@ func queries(r *result.Result) (facts []fact) {
 		if source.SQL == "" {
 			continue
 		}
-		for lines := range slices.Chunk(strings.Split(strings.TrimSpace(source.SQL), "\n"), sqlLinesARow) {
-			facts = append(facts, fact{source.Name, strings.Join(lines, "\n")})
+		for _, lines := range sqlRows(source.SQL) {
+			facts = append(facts, fact{source.Name, lines})
 		}
 	}
 	return facts
@@ -91,4 +91,11 @@ func sourceStatus(s *record.Source) sheet.Cell {
 	}
 	problems := each(s.Problems, func(p record.Problem) string { return p.Text })
 	return sheet.Text(status + strings.Join(problems, "; ")).With(sheet.Look{Ink: sheet.Red, Fill: sheet.PaleRed})
+}
+
+func sqlRows(text string) (rows []string) {
+	for lines := range slices.Chunk(strings.Split(strings.TrimSpace(text), "\n"), sqlLinesARow) {
+		rows = append(rows, strings.Join(lines, "\n"))
+	}
+	return rows
 }

@@ -91,7 +91,7 @@ func (s *summary) drawVerdict() (row int) {
 	s.Height(2, 36)
 	s.Put(2, 0,
 		sheet.Text(verdictWord(s.r)).With(sheet.Look{Ink: sheet.White, Fill: look.Ink, Bold: true, Size: 16, Align: sheet.Centre}).Across(labelColumns),
-		sheet.Text(verdictLine(s.r)).With(sheet.Look{Fill: look.Fill, Bold: true, Size: 12, Wrap: true}).Across(summaryColumns-labelColumns))
+		sheet.Text(Headline(s.r)).With(sheet.Look{Fill: look.Fill, Bold: true, Size: 12, Wrap: true}).Across(summaryColumns-labelColumns))
 	row = 3
 	warn := func(label sheet.Cell, text string) {
 		pale := sheet.Look{Fill: look.Fill, Ruled: true}

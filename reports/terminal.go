@@ -21,6 +21,18 @@ const (
 // screen collects lines. Whatever it is given is made printable, so no caller can forget.
 type screen struct{ table *tabwriter.Writer }
 
+// show writes all that draw puts on a screen, at once.
+func show(w io.Writer, draw func(screen)) error {
+	var text strings.Builder
+	s := screen{tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)}
+	draw(s)
+	if err := s.table.Flush(); err != nil {
+		return err
+	}
+	_, err := io.WriteString(w, text.String())
+	return err
+}
+
 // line writes one line. Cells in neighbouring lines are aligned.
 func (s screen) line(cells ...string) {
 	for i := range cells {
@@ -31,9 +43,11 @@ func (s screen) line(cells ...string) {
 
 // Terminal writes a summary of about twenty lines.
 func Terminal(w io.Writer, r *result.Result) error {
-	var text strings.Builder
-	s := screen{tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)}
-	s.line(verdictWord(r) + ": " + verdictLine(r))
+	return show(w, func(s screen) { s.summary(r) })
+}
+
+func (s screen) summary(r *result.Result) {
+	s.line(verdictWord(r) + ": " + Headline(r))
 	s.diagnosis(r)
 	if !allAgree(controlsOf(r)) {
 		s.line(controlsDisagree)
@@ -54,11 +68,6 @@ func Terminal(w io.Writer, r *result.Result) error {
 	s.families(r)
 	s.mostUrgent(r)
 	s.investigation(r)
-	if err := s.table.Flush(); err != nil {
-		return err
-	}
-	_, err := io.WriteString(w, text.String())
-	return err
 }
 
 func (s screen) faults(label string, findings []*result.Finding) {
@@ -138,5 +147,11 @@ func (s screen) mostUrgent(r *result.Result) {
 		}
 		s.line(label + ": " + shorten(f.Action, terminalSentence))
 		s.line("    " + shorten(f.Summary, terminalSentence))
+	}
+}
+
+func (s screen) diagnosis(r *result.Result) {
+	if r.Diagnosis != nil {
+		s.line("  " + diagnosisLabel + " first: " + diagnosisLine(r.Diagnosis))
 	}
 }

@@ -1,10 +1,9 @@
-// Package reports shows a result: as a workbook, as JSON, as CSV and on a terminal.
-// Its functions only read the result, so they may run at the same time.
 package reports
 
 import (
 	"cmp"
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 	"unicode"
@@ -90,10 +89,7 @@ func briefCheckName(n result.NotRun) string {
 }
 
 // inputName is the name of an input for people.
-func inputName(input record.Input) string {
-	name := strings.ReplaceAll(input.String(), "_", " ")
-	return strings.ToUpper(name[:1]) + name[1:]
-}
+func inputName(input record.Input) string { return capitalised(input.String()) }
 
 // recordName is what one record of an input is called.
 func recordName(input record.Input) string {
@@ -107,4 +103,42 @@ var outcomeNames = [result.Outcomes]string{
 	result.Matched: "Matched", result.Waiting: "Waiting", result.InGrace: "In grace", result.InFinding: "In a finding",
 	result.AccountLevel: "Account level", result.OutOfScope: "Out of scope", result.BeforeSince: "Before since",
 	result.AfterAsOf: "After the as-of time", result.Repeated: "Repeated",
+}
+
+// known reports whether t is a time at all.
+func known(t record.Time) bool { return t != 0 && t != record.Never }
+
+func capitalised(word string) string {
+	if word == "" {
+		return ""
+	}
+	return strings.ToUpper(word[:1]) + strings.ReplaceAll(word[1:], "_", " ")
+}
+
+func countedOrNone(n int, noun string) string {
+	if n == 0 {
+		return "No " + noun + "s"
+	}
+	return counted(n, noun)
+}
+
+func placeOf(e *result.Evidence) string {
+	if e.Row == 0 {
+		return e.Source
+	}
+	return e.Source + ":" + rowNumber(e.Row)
+}
+
+func instant(t record.Time) string {
+	if !known(t) {
+		return ""
+	}
+	return t.String()
+}
+
+func rowNumber(row uint32) string {
+	if row == 0 {
+		return ""
+	}
+	return strconv.FormatUint(uint64(row), 10)
 }

@@ -3,56 +3,16 @@ package reports
 import (
 	"fmt"
 	"io"
-	"strings"
-	"text/tabwriter"
-	"time"
 
-	"github.com/paidonce/paidonce/internal/record"
 	"github.com/paidonce/paidonce/internal/result"
 )
 
-func utcSecond(t record.Time) string { return t.In(time.UTC).Format(time.DateTime) }
-
-// basisOf says what an explanation was made from.
-func basisOf(e *result.Explanation) string {
-	if e.Run != 0 {
-		return fmt.Sprintf("From the history of run %d, as of %s UTC. For anything newer, add --sources.", e.Run, utcSecond(e.AsOf))
-	}
-	return "From the sources, as of " + utcSecond(e.AsOf) + " UTC."
-}
-
-// reachOf says how far the files go, since nothing later can be in a story.
-func reachOf(e *result.Explanation) string {
-	reaches := each(e.Accounts, func(a result.Account) string {
-		if a.Reach == 0 {
-			return a.Name + " has none"
-		}
-		return a.Name + " " + a.Reach.In(time.UTC).Format("2006-01-02 15:04")
-	})
-	return "The files reach: " + strings.Join(reaches, ", ") + ". Later charges are not in them yet."
-}
-
-func placeOf(e *result.Evidence) string {
-	if e.Row == 0 {
-		return e.Source
-	}
-	return e.Source + ":" + rowNumber(e.Row)
-}
-
-func stepWhat(e *result.Evidence) string {
-	switch e.Input {
-	case record.Attempts:
-		return "attempt: " + e.What + " at " + e.Account
-	case record.Lines:
-		return e.Account + ": " + e.What
-	}
-	return e.What
-}
-
 // ExplanationText writes an explanation for a terminal.
 func ExplanationText(w io.Writer, e *result.Explanation) error {
-	var text strings.Builder
-	s := screen{tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)}
+	return show(w, func(s screen) { s.explanation(e) })
+}
+
+func (s screen) explanation(e *result.Explanation) {
 	s.line(basisOf(e))
 	s.line(reachOf(e))
 	s.faults("Incomplete", e.InputFaults)
@@ -77,11 +37,6 @@ func ExplanationText(w io.Writer, e *result.Explanation) error {
 	for _, f := range e.Findings {
 		s.finding(f)
 	}
-	if err := s.table.Flush(); err != nil {
-		return err
-	}
-	_, err := io.WriteString(w, text.String())
-	return err
 }
 
 func (s screen) story(story *result.Story, fromHistory bool) {
@@ -122,22 +77,6 @@ func (s screen) story(story *result.Story, fromHistory bool) {
 	s.line(story.Closing)
 }
 
-func recordLine(e *result.Evidence) string {
-	line := utcSecond(e.At) + "  " + stepWhat(e) + "  " + e.ID
-	if !e.Amount.Currency.IsZero() {
-		line += "  " + e.Amount.String()
-	}
-	return line
-}
-
-func waitWords(w result.Wait) string {
-	words := w.What + " " + w.ID + ": " + string(w.Reason)
-	if known(w.Due) {
-		words += ", due " + utcSecond(w.Due)
-	}
-	return words
-}
-
 func (s screen) remarks(heading string, lines []string) {
 	if len(lines) > 0 {
 		s.line()
@@ -146,14 +85,6 @@ func (s screen) remarks(heading string, lines []string) {
 	for _, line := range lines {
 		s.line("  " + line)
 	}
-}
-
-func findingLabel(f *result.Finding) string {
-	label := fmt.Sprintf("%s %s/%s, %s, %s", f.ID, f.Rule, f.Cause, f.Certainty, f.Status)
-	if f.Case != nil && f.Case.Owner != "" {
-		label += ", owner " + f.Case.Owner
-	}
-	return label
 }
 
 func (s screen) finding(f *result.Finding) {

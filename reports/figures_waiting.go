@@ -45,6 +45,3 @@ func waitTotalsOf(r *result.Result) []*waitTotal {
 		return cmp.Or(cmp.Compare(a.Account, b.Account), cmp.Compare(a.Reason, b.Reason), a.Currency.Cmp(b.Currency), cmp.Compare(a.Day, b.Day))
 	})
 }
-
-// known reports whether t is a time at all.
-func known(t record.Time) bool { return t != 0 && t != record.Never }

@@ -1,27 +1,9 @@
 package reports
 
 import (
-	"io"
-	"strconv"
-
 	"github.com/paidonce/paidonce/internal/record"
 	"github.com/paidonce/paidonce/internal/result"
 )
-
-// RefundsCSV writes one row for each charge that is still to be refunded, confirmed ones first.
-func RefundsCSV(w io.Writer, r *result.Result) error {
-	header := []string{
-		"certainty", "account", "charge", "parent", "amount", "currency", "idempotency_key", "charged", "returned", "under_way",
-		"order", "customer", "finding", "cause", "refunds_known_through", "key_protects_hours", "note",
-	}
-	list := refundsJSON(r)
-	return writeCSV(w, header, len(list), func(i int, row []string) []string {
-		due := &list[i]
-		return append(row, string(due.Certainty), inert(due.Account), inert(due.Charge), inert(due.Parent), due.Amount, due.Currency, due.Key,
-			due.Charged, due.Returned, due.UnderWay, inert(due.Order), inert(due.Customer), due.Finding, string(due.Cause),
-			due.KnownThrough, strconv.Itoa(due.KeyProtects), inert(due.Note))
-	})
-}
 
 // jsonInvestigation is part of result.json. docs/investigating.md describes each field.
 type jsonInvestigation struct {

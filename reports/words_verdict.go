@@ -71,8 +71,8 @@ func (n notJudged) String() string {
 	return "Not judged: " + cmp.Or(strings.Join(parts, ", "), "nothing") + "."
 }
 
-// verdictLine is what follows the verdict's word wherever that is shown.
-func verdictLine(r *result.Result) string {
+// Headline follows the verdict's word wherever that is shown. It says how many findings are open, and what was not judged.
+func Headline(r *result.Result) string {
 	found := "No open findings"
 	if open := len(withStatus(r.Findings, result.Open)); open > 0 {
 		found = counted(open, "open finding")
@@ -171,4 +171,10 @@ func completeWouldJudge(r *result.Result) bool {
 		return false
 	}
 	return len(r.Waiting) > 0 || slices.ContainsFunc(heldBySince(r), func(a result.Account) bool { return a.DefaultSince })
+}
+
+const diagnosisLabel = "Check the settings"
+
+func diagnosisLine(d *result.Diagnosis) string {
+	return fmt.Sprintf("One mistake would explain %s of the %s open findings. %s %s", number(d.Explains), number(d.Open), d.Text, d.Remedy)
 }

@@ -1,32 +1,19 @@
 package reports
 
 import (
-	"fmt"
 	"io"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/paidonce/paidonce/internal/doctor"
-	"github.com/paidonce/paidonce/internal/result"
 )
-
-const diagnosisLabel = "Check the settings"
-
-func diagnosisLine(d *result.Diagnosis) string {
-	return fmt.Sprintf("One mistake would explain %s of the %s open findings. %s %s", number(d.Explains), number(d.Open), d.Text, d.Remedy)
-}
-
-func (s screen) diagnosis(r *result.Result) {
-	if r.Diagnosis != nil {
-		s.line("  " + diagnosisLabel + " first: " + diagnosisLine(r.Diagnosis))
-	}
-}
 
 // Observations writes what doctor saw, and then each problem with its remedy.
 func Observations(w io.Writer, observations []doctor.Observation) error {
-	var text strings.Builder
-	s := screen{tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)}
+	return show(w, func(s screen) { s.observations(observations) })
+}
+
+func (s screen) observations(observations []doctor.Observation) {
 	var remedies []string
 	problems, untested := 0, 0
 	for _, o := range observations {
@@ -53,9 +40,4 @@ func Observations(w io.Writer, observations []doctor.Observation) error {
 	for _, remedy := range remedies {
 		s.line("  " + remedy)
 	}
-	if err := s.table.Flush(); err != nil {
-		return err
-	}
-	_, err := io.WriteString(w, text.String())
-	return err
 }

@@ -1,0 +1,20 @@
+package reports
+
+import "github.com/paidonce/paidonce/internal/result"
+
+type jsonCase struct {
+	*result.Case
+	AgeDays int `json:"age_days"`
+}
+
+type jsonRun struct {
+	*result.Run
+	Changes map[result.Change]int `json:"changes"`
+}
+
+func runJSON(r *result.Result) *jsonRun {
+	if r.Run == nil {
+		return nil
+	}
+	return &jsonRun{r.Run, changeCounts(r)}
+}
