@@ -58,14 +58,16 @@ type night struct {
 	// intake is what was read tonight, and stored what was fetched from the history to go with it.
 	intake      []*intake
 	stored      []store.Fragment
-	versions    versions
+	versions    *versions
 	firstSource record.SourceID
 	nextSource  record.SourceID
 	// absent holds the unusable files that are no longer listed, and so no longer a problem.
 	absent map[record.SourceID]bool
-	// The books in PostgreSQL were read whole from readFrom on. changedHours is where the entries differ from last time.
+	// The books in PostgreSQL were read whole from readFrom on.
 	readFrom, booksThrough record.Time
-	changedHours           []record.Span
+	// suspects are the stored payments with an entry that has changed or gone, and unseenEntries those that may have gone.
+	suspects      []int64
+	unseenEntries []record.Entry
 }
 
 // Run takes in what is new, matches it against all history, updates the cases, and delivers the

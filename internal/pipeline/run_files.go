@@ -20,6 +20,17 @@ import (
 type intake struct {
 	record.Reading
 	stamp string
+	// scan is set for a file or query of the books.
+	scan *scan
+}
+
+// keep counts the rows that it removes as unchanged.
+func (in *intake) keep(wanted rowFilter) {
+	for i := range in.Blocks {
+		before := in.Blocks[i].Records
+		wanted.sift(&in.Blocks[i])
+		in.Source.Unchanged += before - in.Blocks[i].Records
+	}
 }
 
 // fileKey is a file within one account, or within the books.
@@ -39,6 +50,8 @@ type shelf struct {
 	holed    map[string]bool
 	listed   map[fileKey]bool
 	readings map[string]string
+	// scans holds those of the listed files of the books that are read, by name.
+	scans map[string]*scan
 	// kept counts the files that could not be read again tonight.
 	kept int
 
@@ -50,6 +63,7 @@ type shelf struct {
 func (n *night) takeIn(ctx context.Context) error {
 	s := &shelf{
 		night: n, latest: map[fileKey]*store.Source{}, mistakes: map[fileKey][]*store.Source{}, holed: map[string]bool{}, listed: map[fileKey]bool{},
+		scans: map[string]*scan{},
 	}
 	if err := s.withdrawMistakes(ctx); err != nil {
 		return err
@@ -64,7 +78,8 @@ func (n *night) takeIn(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := s.readAgain(ctx, outdated, len(books) > 0 && books[0].Alone); err != nil {
+	alone := len(books) > 0 && books[0].Alone
+	if err := s.readAgain(ctx, outdated, alone); err != nil {
 		return err
 	}
 	deliveries, books = s.newDeliveries(ctx, deliveries), s.newBooks(ctx, books)
@@ -89,7 +104,7 @@ func (n *night) takeIn(ctx context.Context) error {
 		}
 	}
 	s.forgetUnlisted()
-	return n.takeInBooks(ctx)
+	return s.takeInBooks(ctx, alone)
 }
 
 // stampOf adds the program's version to the stamp of an unusable file, since a later one may read it.
@@ -100,7 +115,7 @@ func (s *shelf) stampOf(file storage.File, usable bool) string {
 	return file.Stamp + " " + s.Version
 }
 
-func (s *shelf) isNew(account string, file storage.File) bool {
+func (s *shelf) isNew(ctx context.Context, account string, file storage.File) bool {
 	key := fileKey{account, file.Name}
 	s.listed[key] = true
 	untouched := func(known *store.Source) bool { return known.Stamp == s.stampOf(file, known.Usable()) }
@@ -108,7 +123,31 @@ func (s *shelf) isNew(account string, file storage.File) bool {
 		return false
 	}
 	known := s.latest[key]
-	return known == nil || !untouched(known) || s.mustReadAgain(known)
+	return known == nil || s.mustReadAgain(known) || !untouched(known) && !s.restampIfSame(ctx, known, file)
+}
+
+// restampIfSame spares reading a file that was only touched, which matters when a whole folder is delivered again.
+func (s *shelf) restampIfSame(ctx context.Context, known *store.Source, file storage.File) bool {
+	if known.Size != file.Size || !known.Usable() {
+		return false
+	}
+	content, err := file.Open(ctx)
+	if err != nil {
+		return false // reading it says why
+	}
+	defer func() { _ = content.Close() }()
+	if digest, err := content.Finish(); err != nil || digest.SHA256 != known.SHA256 {
+		return false
+	}
+	s.fail(s.Restamp(ctx, known.ID, file.Stamp))
+	return true
+}
+
+// fail notes the first error that must fail the run.
+func (s *shelf) fail(err error) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.failed = cmp.Or(s.failed, err)
 }
 
 // mustReadAgain reports whether a file has yet to be tried under the present settings, or is one
@@ -120,9 +159,9 @@ func (s *shelf) mustReadAgain(known *store.Source) bool {
 func (s *shelf) newDeliveries(ctx context.Context, listed []delivery) (deliveries []delivery) {
 	for _, d := range listed {
 		isNew := d.refused != nil
-		for i, file := range d.files {
-			isNew = s.isNew(d.account.Name, file) || isNew
+		for i := range d.files {
 			d.files[i].Keep = s.archive(ctx)
+			isNew = s.isNew(ctx, d.account.Name, d.files[i]) || isNew
 		}
 		if isNew {
 			deliveries = append(deliveries, d)
@@ -134,8 +173,10 @@ func (s *shelf) newDeliveries(ctx context.Context, listed []delivery) (deliverie
 
 func (s *shelf) newBooks(ctx context.Context, listed []ledger.File) (files []ledger.File) {
 	for _, file := range listed {
-		if s.isNew("", file.File) {
-			file.Keep = s.archive(ctx)
+		file.Keep = s.archive(ctx)
+		if s.isNew(ctx, "", file.File) {
+			s.scans[file.Name] = s.newScan(file.Name)
+			file.Sift = rowFilter(s.scans[file.Name].observe).sift
 			files = append(files, file)
 		}
 	}
@@ -155,9 +196,7 @@ func (s *shelf) archive(ctx context.Context) func(storage.Digest, io.Reader) err
 			})
 		}
 		if err != nil {
-			s.mutex.Lock()
-			defer s.mutex.Unlock()
-			s.failed = cmp.Or(s.failed, fmt.Errorf("the archive: %w", err))
+			s.fail(fmt.Errorf("the archive: %w", err))
 		}
 		return err
 	}
@@ -167,8 +206,9 @@ func (s *shelf) archive(ctx context.Context) func(storage.Digest, io.Reader) err
 func (s *shelf) accept(ctx context.Context, readings []record.Reading, files []storage.File, digest string) error {
 	touched := !slices.ContainsFunc(readings, func(r record.Reading) bool { return s.sameAs(&r.Source) == nil })
 	for i, r := range readings {
-		in := &intake{Reading: r}
-		if in.Source.Reading = digest; i < len(files) {
+		in := &intake{Reading: r, scan: s.scans[r.Source.Name]}
+		in.Source.Reading = digest
+		if i < len(files) {
 			in.stamp = s.stampOf(files[i], r.Source.Usable())
 		}
 		if known := s.sameAs(&r.Source); known == nil || !touched && known.Withdrawal != store.Mistake {

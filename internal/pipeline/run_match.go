@@ -22,7 +22,10 @@ func (n *night) match(ctx context.Context) (*matcher.Night, error) {
 	if err := n.compare(ctx, n.intake, restless...); err != nil {
 		return nil, err
 	}
-	if err := n.findAltered(ctx); err != nil {
+	if err := n.fetch(n.Load(ctx, n.suspects)); err != nil {
+		return nil, err
+	}
+	if err := n.findVanished(ctx); err != nil {
 		return nil, err
 	}
 	matched, err := n.examine(ctx, n.about.Rebuilt != "")
@@ -81,7 +84,9 @@ func (n *night) wake(ctx context.Context) ([]record.Block, error) {
 
 func (n *night) fetch(fragments []store.Fragment, err error) error {
 	n.stored = append(n.stored, fragments...)
-	n.versions.note(fragments)
+	for _, fragment := range fragments {
+		n.versions.note(fragment)
+	}
 	return err
 }
 

@@ -94,27 +94,35 @@ type archived struct {
 	file   storage.File
 }
 
+// archivedCopy returns the archive's copy of a file, under the file's own name.
+func (s *shelf) archivedCopy(ctx context.Context, source *record.Source) (storage.File, error) {
+	file, err := s.files.Find(ctx, s.Settings.Archive, archiveName(source.SHA256))
+	file.Name = source.Name
+	return file, err
+}
+
 // readAgain reads files from the archive under the present settings. alone says that the books have no intents.
 func (s *shelf) readAgain(ctx context.Context, outdated []*store.Source, alone bool) error {
 	byAccount := map[string][]archived{}
 	for _, source := range outdated {
-		file, err := s.files.Find(ctx, s.Settings.Archive, archiveName(source.SHA256))
+		file, err := s.archivedCopy(ctx, &source.Source)
 		if err != nil {
 			return notInArchive(source, err)
 		}
-		file.Name = source.Name
 		byAccount[source.Account] = append(byAccount[source.Account], archived{source, file})
 	}
 	if err := s.readLinesAgain(ctx, byAccount); err != nil {
 		return err
 	}
 	for _, old := range byAccount[""] {
-		readings, err := ledger.ReadFiles(ctx, &s.Settings.Books, []ledger.File{{File: old.file, Input: old.source.Input, Alone: alone}}, s.nextSource)
+		scan := s.newScan(old.source.Name)
+		file := ledger.File{File: old.file, Input: old.source.Input, Alone: alone, Sift: rowFilter(scan.observe).sift}
+		readings, err := ledger.ReadFiles(ctx, &s.Settings.Books, []ledger.File{file}, s.nextSource)
 		_, inaccessible := errors.AsType[*storage.Error](err)
 		switch {
 		case err == nil:
 			s.nextSource++
-			err = s.supersede(ctx, old, readings[0])
+			err = s.supersede(ctx, old, &intake{Reading: readings[0], scan: scan})
 		case inaccessible || ctx.Err() != nil:
 			err = notInArchive(old.source, err)
 		default:
@@ -164,7 +172,7 @@ func (s *shelf) readLinesAgain(ctx context.Context, byAccount map[string][]archi
 		}
 		if olds[i].source.Usable() && !r.Source.Usable() {
 			s.keepAsRead(olds[i].source)
-		} else if err := s.supersede(ctx, olds[i], r); err != nil {
+		} else if err := s.supersede(ctx, olds[i], &intake{Reading: r}); err != nil {
 			return err
 		}
 	}
@@ -185,10 +193,11 @@ func byVersion(copies []archived) (rounds []map[string]archived) {
 }
 
 // supersede puts a new reading of a file in the place of the old one.
-func (s *shelf) supersede(ctx context.Context, old archived, r record.Reading) error {
-	r.Source.Reading, r.Source.Generation = s.readingOf(&r.Source), old.source.Generation
+func (s *shelf) supersede(ctx context.Context, old archived, in *intake) error {
+	in.Source.Reading, in.Source.Generation = s.readingOf(&in.Source), old.source.Generation
 	old.file.Stamp = strings.TrimSuffix(old.source.Stamp, " "+s.Version)
-	s.intake = append(s.intake, &intake{Reading: r, stamp: s.stampOf(old.file, r.Source.Usable())})
+	in.stamp = s.stampOf(old.file, in.Source.Usable())
+	s.intake = append(s.intake, in)
 	return s.Withdraw(ctx, old.source.ID, store.ReadAgain)
 }
 

@@ -2,47 +2,55 @@ package pipeline
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/paidonce/paidonce/internal/record"
 	"github.com/paidonce/paidonce/internal/store"
+	"github.com/zeebo/xxh3"
 )
 
-// versions holds the latest stored version of rows of the books whose file or query is read again
-// tonight, so that only what differs is stored once more.
+// versions knows the latest stored version of rows of the books whose file or query is read again
+// tonight, so that only what differs is stored once more. It keeps hashes, and none of the records.
 type versions struct {
 	// names gives the sources that have been read again their name.
 	names  map[record.SourceID]string
-	latest map[rowName]version
+	latest map[rowKey]version
+	// clash is set once tonight's reading has a row both as it is stored and otherwise.
+	clash   error
+	scratch record.Rows
 }
 
-// rowName is a row within one file or query. A sending has no id, so its content serves as one.
-type rowName struct{ source, id string }
+// rowKey stands for a row within one file or query.
+type rowKey xxh3.Uint128
 
 type version struct {
-	packed []byte
-	// seen says that tonight's reading has the row too, and same that it is unchanged.
-	seen, same bool
+	content uint64
+	at      record.Time
+	payment int64
+	source  record.SourceID
+	// Tonight's reading has the row as it is stored, or has it otherwise.
+	same, changed bool
 }
 
-func nameOf(source string, packed []byte, only *record.Rows) rowName {
+// keyOfRow hashes a row's id. A sending has none, so its content serves as one.
+func keyOfRow(source string, packed []byte, only *record.Rows) rowKey {
 	if len(only.Sendings) > 0 {
-		return rowName{source, string(record.Content(packed))}
+		return rowKey(xxh3.Hash128Seed(record.Content(packed), xxh3.HashString(source)))
 	}
-	return rowName{source, only.ID()}
+	return rowKey(xxh3.HashString128Seed(only.ID(), xxh3.HashString(source)))
 }
 
-func newVersions(stored []store.Source, tonight []*intake) versions {
+func newVersions(stored []store.Source, tonight []*intake) *versions {
 	again := map[string]*record.Source{}
 	for _, in := range tonight {
 		if in.Source.Input != record.Lines {
 			again[in.Source.Name] = &in.Source
 		}
 	}
-	v := versions{names: map[record.SourceID]string{}, latest: map[rowName]version{}}
+	v := &versions{names: map[record.SourceID]string{}, latest: map[rowKey]version{}}
 	for _, source := range slices.Backward(stored) {
 		now := again[source.Name]
 		switch {
@@ -57,63 +65,82 @@ func newVersions(stored []store.Source, tonight []*intake) versions {
 	return v
 }
 
-func (v *versions) note(fragments []store.Fragment) {
+// note takes in the stored versions among some records.
+func (v *versions) note(fragment store.Fragment) {
 	if len(v.names) == 0 {
 		return
 	}
-	for _, fragment := range fragments {
-		for packed, only := range fragment.Each {
-			source := record.HeadOf(packed).Source
-			if v.names[source] == "" {
-				continue
-			}
-			name := nameOf(v.names[source], packed, only)
-			if known, found := v.latest[name]; !found || record.HeadOf(known.packed).Source < source {
-				known.packed = packed
-				v.latest[name] = known
-			}
+	for packed, only := range fragment.Each {
+		head := record.HeadOf(packed)
+		name, readAgain := v.names[head.Source]
+		if !readAgain {
+			continue
+		}
+		key := keyOfRow(name, packed, only)
+		if v.latest[key].source < head.Source {
+			v.latest[key] = version{content: contentHash(packed), at: head.At, payment: fragment.Payment, source: head.Source}
 		}
 	}
 }
 
-// dropUnchanged removes the rows that are stored as they are.
-func (v *versions) dropUnchanged(in *intake) (err error) {
+// differs reports whether a row of tonight's is new or changed, as far as the noted versions tell.
+func (v *versions) differs(source string, packed []byte) bool {
+	_, differs := v.meet(source, packed)
+	return differs
+}
+
+func (v *versions) meet(source string, packed []byte) (key rowKey, differs bool) {
+	v.scratch.Reset()
+	v.scratch.UnpackOne(packed)
+	key = keyOfRow(source, packed, &v.scratch)
+	known, found := v.latest[key]
+	if !found {
+		return key, true
+	}
+	differs = known.content != contentHash(packed)
+	known.same, known.changed = known.same || !differs, known.changed || differs
+	v.latest[key] = known
+	if known.same && known.changed {
+		v.clash = cmp.Or(v.clash, fmt.Errorf(
+			"%s: two different rows share the id %q. Give each row its own id; in a query, look for a join that multiplies rows.", source, v.scratch.ID()))
+	}
+	return key, differs
+}
+
+// dropUnchanged removes the rows that are stored as they are. Those that changed then count as the latest.
+func (v *versions) dropUnchanged(in *intake) error {
 	if len(v.latest) == 0 || in.Source.Input == record.Lines {
 		return nil
 	}
-	// The keys must not share memory with the blocks, whose records move as others are removed.
-	updates := map[rowName]version{}
-	in.keep(func(packed []byte, only *record.Rows) bool {
-		name := nameOf(in.Source.Name, packed, only)
-		known, found := v.latest[name]
-		if !found {
-			return true
+	updates := map[rowKey]version{}
+	in.keep(func(packed []byte) bool {
+		key, differs := v.meet(in.Source.Name, packed)
+		if v.latest[key].changed {
+			updates[key] = version{content: contentHash(packed), source: in.Source.ID}
 		}
-		same := bytes.Equal(record.Content(known.packed), record.Content(packed))
-		if earlier, twice := updates[name]; twice && earlier.same != same {
-			err = fmt.Errorf("%s: two different rows share the id %q. Give each row its own id; in a query, look for a join that multiplies rows.", name.source, name.id)
-		}
-		name.id = strings.Clone(name.id)
-		if updates[name] = (version{known.packed, true, same}); !same {
-			updates[name] = version{bytes.Clone(packed), true, false}
-		}
-		return !same
+		return differs
 	})
 	maps.Copy(v.latest, updates)
-	return err
+	return v.clash
 }
 
-// unseenEntries returns, by id, the stored entries of a query within some spans that tonight's reading did not have.
-func (v *versions) unseenEntries(source string, within []record.Span) map[string]record.Entry {
-	unseen := map[string]record.Entry{}
-	for name, known := range v.latest {
-		if known.seen || name.source != source {
-			continue
+// unconfirmed lists the payments with a row within some spans that tonight's reading does not have as it is stored.
+func (v *versions) unconfirmed(spans []record.Span) (payments []int64) {
+	for _, known := range v.latest {
+		if !known.same && isWithin(spans, known.at) {
+			payments = append(payments, known.payment)
 		}
-		if at := record.HeadOf(known.packed).At; record.Touches(within, record.Span{From: at, To: at}) {
-			if entry := record.Unpack(record.Block{Packed: known.packed}).Entries[0]; !entry.Vanished {
-				unseen[entry.ID] = entry
-			}
+	}
+	return payments
+}
+
+// unseenEntries returns a fragment's entries within some spans that tonight's reading does not have there at all.
+func (v *versions) unseenEntries(fragment store.Fragment, spans []record.Span) (unseen []record.Entry) {
+	for packed, only := range fragment.Each {
+		head := record.HeadOf(packed)
+		known := v.latest[keyOfRow(v.names[head.Source], packed, only)]
+		if known.source == head.Source && !known.same && !known.changed && isWithin(spans, head.At) && !only.Entries[0].Vanished {
+			unseen = append(unseen, record.Unpack(record.Block{Packed: bytes.Clone(packed)}).Entries[0])
 		}
 	}
 	return unseen

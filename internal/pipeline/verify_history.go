@@ -71,11 +71,14 @@ func auditPapers(ctx context.Context, view *store.View, audit *store.ChainAudit,
 	for _, source := range w.Input.Sources {
 		counted = append(counted, record.Source{ID: source.ID})
 	}
-	blocks, err := view.RecordsOf(ctx, run, counted)
+	var records seal.Fingerprints
+	err := view.VisitRecordsOf(ctx, run, counted, records.Add)
 	if err != nil && !errors.Is(err, record.ErrDamaged) {
 		return fmt.Errorf("the records of run %d: %w", run.Seal.Number(seal.Run), err)
 	}
-	run.Papers.Records = seal.OfRecords(blocks)
+	if err == nil {
+		run.Papers.Records = records.Digest()
+	}
 	// A changed decision is reported where it was sealed, not again for every later run.
 	for _, field := range slices.DeleteFunc(run.Seal.Uncovered(&run.Papers), func(f seal.Field) bool { return f == seal.Decisions }) {
 		audit.Differ("Link %d (run %d): %s.", run.Seal.Number(seal.Link), run.Seal.Number(seal.Run), storedAs[field])

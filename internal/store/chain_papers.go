@@ -102,41 +102,53 @@ func (v *View) papersOf(ctx context.Context, s seal.Seal) (*SealedRun, error) {
 // RecordsOf returns the records that a run brought, and the earlier ones that it examined, of the
 // sources that counted then.
 func (v *View) RecordsOf(ctx context.Context, run *SealedRun, counted []record.Source) (blocks []record.Block, err error) {
+	err = v.VisitRecordsOf(ctx, run, counted, func(some []record.Block) { blocks = append(blocks, some...) })
+	return blocks, err
+}
+
+// The first column says whether the run brought the row.
+const recordsOfRun = `
+	SELECT true, packed FROM paidonce.record WHERE run_id = $1
+	UNION ALL
+	SELECT false, stored.packed FROM unnest($2::bigint[]) AS number,
+	       LATERAL (SELECT packed FROM paidonce.record WHERE payment = number AND run_id < $1 OFFSET 0) AS stored`
+
+// VisitRecordsOf shows the records of RecordsOf a few thousand payments at a time.
+func (v *View) VisitRecordsOf(ctx context.Context, run *SealedRun, counted []record.Source, visit func([]record.Block)) error {
+	const batchSize = 8192
 	payments, checksums, err := v.examinedBy(ctx, run)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	counts := map[record.SourceID]bool{}
 	for i := range counted {
 		counts[counted[i].ID] = true
 	}
-	rows, _ := v.tx.Query(ctx, `
-		SELECT true, packed FROM paidonce.record WHERE run_id = $1
-		UNION ALL
-		SELECT false, stored.packed FROM unnest($2::bigint[]) AS number,
-		       LATERAL (SELECT packed FROM paidonce.record WHERE payment = number AND run_id < $1 OFFSET 0) AS stored`,
-		run.Seal.Number(seal.Run), payments)
-	defer rows.Close()
-	var all record.Set
-	var scratch arena
-	for rows.Next() {
-		brought, packed := rows.RawValues()[0][0] == 1, rows.RawValues()[1]
-		scratch = scratch[:0]
-		block, err := scratch.expand(packed)
+	var batch []record.Block
+	var memory arena
+	rows, _ := v.tx.Query(ctx, recordsOfRun, run.Seal.Number(seal.Run), payments)
+	err = eachRow(rows, func() error {
+		block, err := memory.expand(rows.RawValues()[1])
 		if err != nil {
-			return nil, err
+			return err
 		}
-		if !brought {
+		if brought := rows.RawValues()[0][0] == 1; !brought {
+			block.Keep(func(packed []byte, _ *record.Rows) bool { return counts[record.HeadOf(packed).Source] })
 			// A payment may have gained other payments' rows since.
-			if block.Keep(func(packed []byte, _ *record.Rows) bool { return counts[record.HeadOf(packed).Source] }); !checksums[xxh3.Hash(block.Packed)] {
-				continue
+			if !checksums[xxh3.Hash(block.Packed)] {
+				return nil
 			}
 		}
-		for packed, only := range block.Each {
-			all.AddPacked(packed, only)
+		if batch = append(batch, block); len(batch) == batchSize {
+			visit(batch)
+			batch = nil
 		}
+		return nil
+	})
+	if err == nil {
+		visit(batch)
 	}
-	return all.Blocks, rows.Err()
+	return err
 }
 
 // examinedBy returns the present numbers of the payments that a run examined, and the checksums of their rows.

@@ -122,11 +122,11 @@ func (v *View) leads(ctx context.Context, clues []record.Clue) ([]int64, error) 
 	} else {
 		rows, _ = v.tx.Query(ctx, scanPages, s.wanted[0].hash())
 	}
-	defer rows.Close()
-	for rows.Next() {
+	err := eachRow(rows, func() error {
 		s.look(rawNumber(rows, 0), rows.RawValues()[1])
-	}
-	return s.payments, rows.Err()
+		return nil
+	})
+	return s.payments, err
 }
 
 // search looks for clues in pages.

@@ -103,22 +103,36 @@ func (v *View) Find(ctx context.Context, clues []record.Clue) ([]Fragment, error
 	if err != nil {
 		return nil, err
 	}
-	return v.load(ctx, payments)
+	return v.Load(ctx, payments)
 }
 
 // Restless returns the records of the payments that wait or have a finding.
 func (v *View) Restless(ctx context.Context) ([]Fragment, error) {
-	return v.load(ctx, slices.Clone(v.restless))
+	return v.Load(ctx, v.restless)
 }
 
 // Between returns the records of the payments that may have any record within a span.
 func (v *View) Between(ctx context.Context, span record.Span) ([]Fragment, error) {
-	rows, _ := v.tx.Query(ctx, `SELECT payment FROM paidonce.record WHERE first_at <= $2 AND last_at >= $1`, span.From.In(time.UTC), span.To.In(time.UTC))
-	payments, err := pgx.CollectRows(rows, pgx.RowTo[int64])
+	payments, err := v.PaymentsWithin(ctx, []record.Span{span})
 	if err != nil {
 		return nil, err
 	}
-	return v.load(ctx, payments)
+	return v.Load(ctx, payments)
+}
+
+// PaymentsWithin lists the payments that may have any record within some sorted, separate spans, some of them more than once.
+func (v *View) PaymentsWithin(ctx context.Context, spans []record.Span) (payments []int64, err error) {
+	var payment int64
+	var first, last time.Time
+	rows, _ := v.tx.Query(ctx, `SELECT payment, first_at, last_at FROM paidonce.record WHERE first_at <= $2 AND last_at >= $1`,
+		spans[0].From.In(time.UTC), spans[len(spans)-1].To.In(time.UTC))
+	_, err = pgx.ForEachRow(rows, []any{&payment, &first, &last}, func() error {
+		if record.Touches(spans, record.Span{From: record.TimeOf(first), To: record.TimeOf(last)}) {
+			payments = append(payments, payment)
+		}
+		return nil
+	})
+	return payments, err
 }
 
 // Parts yields all the stored payments, so many at a time.
@@ -131,7 +145,7 @@ func (v *View) Parts(ctx context.Context, size int64) func(func([]Fragment, erro
 					payments = append(payments, number)
 				}
 			}
-			if !yield(v.load(ctx, payments)) {
+			if !yield(v.Load(ctx, payments)) {
 				return
 			}
 		}
@@ -151,33 +165,56 @@ const loadPayments = `
 	SELECT number, stored.packed
 	FROM unnest($1::bigint[]) AS number, LATERAL (SELECT packed FROM paidonce.record WHERE payment = number OFFSET 0) AS stored`
 
-func (v *View) load(ctx context.Context, payments []int64) (fragments []Fragment, err error) {
-	due := payments[:0]
+// Load returns the records of some payments.
+func (v *View) Load(ctx context.Context, payments []int64) (fragments []Fragment, err error) {
+	var due []int64
 	for _, payment := range payments {
-		if payment = v.resolve(payment); v.handedOut[payment/64]&(1<<(payment%64)) == 0 {
-			v.handedOut[payment/64] |= 1 << (payment % 64)
+		payment = v.resolve(payment)
+		if bit := uint64(1) << (payment % 64); v.handedOut[payment/64]&bit == 0 {
+			v.handedOut[payment/64] |= bit
 			due = append(due, payment)
 		}
 	}
-	if len(due) == 0 {
-		return nil, nil
-	}
-	slices.Sort(due)
-	rows, _ := v.tx.Query(ctx, loadPayments, due)
-	defer rows.Close()
+	err = v.Peek(ctx, due, func(f Fragment) { fragments = append(fragments, f) })
+	return fragments, err
+}
+
+// Peek shows the records of some payments, by their present numbers, without counting them as handed out.
+func (v *View) Peek(ctx context.Context, payments []int64, visit func(Fragment)) error {
+	payments = slices.Clone(payments)
+	slices.Sort(payments)
 	var memory arena
-	for rows.Next() {
-		f := Fragment{Payment: rawNumber(rows, 0)}
-		if f.Block, err = memory.expand(rows.RawValues()[1]); err != nil {
-			return nil, fmt.Errorf("stored payment %d: %w", f.Payment, err)
+	// The server holds a list's every element in memory.
+	for some := range slices.Chunk(slices.Compact(payments), 1<<18) {
+		rows, _ := v.tx.Query(ctx, loadPayments, some)
+		err := eachRow(rows, func() (err error) {
+			f := Fragment{Payment: rawNumber(rows, 0)}
+			if f.Block, err = memory.expand(rows.RawValues()[1]); err != nil {
+				return fmt.Errorf("stored payment %d: %w", f.Payment, err)
+			}
+			_, f.Restless = slices.BinarySearch(v.restless, f.Payment)
+			if len(v.ignored) > 0 {
+				f.Keep(func(packed []byte, _ *record.Rows) bool { return v.Counts(record.HeadOf(packed).Source) })
+			}
+			visit(f)
+			return nil
+		})
+		if err != nil {
+			return err
 		}
-		_, f.Restless = slices.BinarySearch(v.restless, f.Payment)
-		if len(v.ignored) > 0 {
-			f.Keep(func(packed []byte, _ *record.Rows) bool { return !v.ignored[record.HeadOf(packed).Source] })
-		}
-		fragments = append(fragments, f)
 	}
-	return fragments, rows.Err()
+	return nil
+}
+
+// eachRow is pgx.ForEachRow for a caller that reads the raw values.
+func eachRow(rows pgx.Rows, read func() error) error {
+	defer rows.Close()
+	for rows.Next() {
+		if err := read(); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
 }
 
 // rawNumber reads a bigint of the current row, where Scan would take too long.

@@ -1,0 +1,181 @@
+package pipeline
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/paidonce/paidonce/internal/record"
+	"github.com/paidonce/paidonce/internal/store"
+	"github.com/zeebo/xxh3"
+)
+
+// A file or query of the books may hold years of rows that are stored already. They are dropped in
+// two steps, neither of which needs memory for all of them: whole hours by their checksums, and
+// then the rows of the other hours by comparing them with the history.
+
+// hour counts hours since 1970.
+type hour int64
+
+func hourOf(t record.Time) hour { return hour(int64(t) / time.Hour.Microseconds()) }
+
+func (h hour) span() record.Span {
+	from := record.Time(int64(h) * time.Hour.Microseconds())
+	return record.Span{From: from, To: from.Add(time.Hour) - 1}
+}
+
+func spansOf(hours []hour) []record.Span {
+	spans := make([]record.Span, len(hours))
+	for i, h := range hours {
+		spans[i] = h.span()
+	}
+	return record.MergeSpans(spans, time.Second)
+}
+
+func isWithin(spans []record.Span, at record.Time) bool {
+	return record.Touches(spans, record.Span{From: at, To: at})
+}
+
+// checksums add up the hashes of each hour's rows, so that their order does not matter.
+type checksums map[hour]uint64
+
+func contentHash(packed []byte) uint64 { return xxh3.Hash(record.Content(packed)) }
+
+// rowFilter reports whether to keep a packed record.
+type rowFilter func(packed []byte) bool
+
+func (keep rowFilter) sift(block *record.Block) {
+	block.Keep(func(packed []byte, _ *record.Rows) bool { return keep(packed) })
+}
+
+// scan is one reading of a file or query of the books.
+type scan struct {
+	before checksums
+	// recent is the first of the known hours whose rows are held. Older ones seldom change, and are read again if they have.
+	recent hour
+	hours  map[hour]*hourScan
+	// current spares a look-up, since rows mostly come in order of time.
+	current *hourScan
+}
+
+// hourScan is what a scan has met of one hour.
+type hourScan struct {
+	hour     hour
+	checksum uint64
+	rows     int
+	held     bool
+}
+
+func (n *night) newScan(name string) *scan {
+	return &scan{before: n.state.Books.Seen[name], recent: hourOf(n.about.PreviousAsOf.Add(-24 * time.Hour)), hours: map[hour]*hourScan{}}
+}
+
+// observe notes a row as it is read, and reports whether to hold on to it.
+func (s *scan) observe(packed []byte) bool {
+	if h := hourOf(record.HeadOf(packed).At); s.current == nil || s.current.hour != h {
+		if s.hours[h] == nil {
+			s.hours[h] = &hourScan{hour: h, held: h >= s.recent || s.before[h] == 0}
+		}
+		s.current = s.hours[h]
+	}
+	s.current.checksum += contentHash(packed)
+	s.current.rows++
+	return s.current.held
+}
+
+// of gives an hour without rows, too.
+func (s *scan) of(h hour) hourScan {
+	if met := s.hours[h]; met != nil {
+		return *met
+	}
+	return hourScan{hour: h, held: true}
+}
+
+func (s *scan) checksums() checksums {
+	now := make(checksums, len(s.hours))
+	for h, met := range s.hours {
+		now[h] = met.checksum
+	}
+	return now
+}
+
+// changed lists the hours that had rows and now have others, or none, in order.
+func (s *scan) changed() []hour {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(s.before)), func(h hour) bool { return s.of(h).checksum == s.before[h] })
+}
+
+// mostCompared is about how many rows are compared with the history at once. Each takes some 100 bytes.
+var mostCompared = 4_000_000
+
+// batches divides hours so that none of the parts has many more than mostCompared rows.
+func (s *scan) batches(hours []hour) (batches [][]hour) {
+	start, rows := 0, 0
+	for i, h := range hours {
+		rows += s.of(h).rows
+		if rows >= mostCompared || i == len(hours)-1 {
+			batches = append(batches, hours[start:i+1])
+			start, rows = i+1, 0
+		}
+	}
+	return batches
+}
+
+// rereader reads a source once more, and returns the rows that pass.
+type rereader func(spans []record.Span, keep rowFilter) ([]record.Block, error)
+
+// dropStored leaves a scanned intake with the rows that the history lacks, given the hours that changed.
+func (n *night) dropStored(ctx context.Context, in *intake, changed []hour, reread rereader) error {
+	s := in.scan
+	if len(s.before) == 0 {
+		return nil
+	}
+	in.keep(func(packed []byte) bool {
+		h := hourOf(record.HeadOf(packed).At)
+		return s.of(h).checksum != s.before[h]
+	})
+	for _, hours := range s.batches(changed) {
+		if err := n.dropStoredOf(ctx, in, hours, reread); err != nil {
+			return err
+		}
+	}
+	in.Source.Unchanged = 0
+	for _, met := range s.hours {
+		in.Source.Unchanged += met.rows
+	}
+	for _, block := range in.Blocks {
+		in.Source.Unchanged -= block.Records
+	}
+	return nil
+}
+
+func (n *night) dropStoredOf(ctx context.Context, in *intake, hours []hour, reread rereader) error {
+	spans := spansOf(hours)
+	payments, err := n.PaymentsWithin(ctx, spans)
+	if err != nil {
+		return err
+	}
+	stored := newVersions(n.Sources, []*intake{in})
+	if err := n.Peek(ctx, payments, stored.note); err != nil {
+		return err
+	}
+	in.keep(func(packed []byte) bool {
+		return !isWithin(spans, record.HeadOf(packed).At) || stored.differs(in.Source.Name, packed)
+	})
+	if older := spansOf(slices.DeleteFunc(slices.Clone(hours), func(h hour) bool { return in.scan.of(h).held })); len(older) > 0 {
+		blocks, err := reread(older, func(packed []byte) bool { return stored.differs(in.Source.Name, packed) })
+		if err != nil {
+			return err
+		}
+		in.Blocks = append(in.Blocks, blocks...)
+	}
+	if stored.clash != nil || in.Source.Input != record.Entries {
+		return stored.clash
+	}
+	// No clue leads to an entry that is gone, or that was given another journal and reference.
+	suspects := stored.unconfirmed(spans)
+	n.suspects = append(n.suspects, suspects...)
+	return n.Peek(ctx, suspects, func(fragment store.Fragment) {
+		n.unseenEntries = append(n.unseenEntries, stored.unseenEntries(fragment, spans)...)
+	})
+}
