@@ -103,7 +103,8 @@ func readAdyen(f *file, h table.Header) {
 		f.readMerchantRefs(c.refs, &line)
 		// A line of the account has no payment, and comes once for each currency and direction.
 		if payment == "" {
-			if payment = line.Gross.Currency.String(); line.Net().Amount.Sign() < 0 {
+			payment = line.Gross.Currency.String()
+			if line.Net().Amount.Sign() < 0 {
 				payment += " out"
 			}
 		}
@@ -158,7 +159,8 @@ func (f *file) readAdyenMoney(c *adyenColumns, line *record.Line) {
 		t.Reject(c.grossCredit, errNeitherSide)
 	}
 	if len(c.fees) == 0 && line.Kind.OfPayment() && line.Amount.Currency == net.Currency {
-		if line.Gross = line.Amount.Abs(); !line.Kind.Inbound() {
+		line.Gross = line.Amount.Abs()
+		if !line.Kind.Inbound() {
 			line.Gross = line.Gross.Neg()
 		}
 		line.Fee = line.Gross.Amount.Sub(net.Amount)

@@ -34,7 +34,8 @@ func (f *file) readMember(member table.Member) error {
 func (f *file) readArchive(members []table.Member) error {
 	names, waiting := make([]storage.File, len(members)), map[string][]table.Member{}
 	for i, member := range members {
-		names[i].Name, waiting[member.Name] = member.Name, append(waiting[member.Name], member)
+		names[i].Name = member.Name
+		waiting[member.Name] = append(waiting[member.Name], member)
 	}
 	var contents []string
 	for _, together := range groupPayPalParts(names) {
@@ -44,8 +45,15 @@ func (f *file) readArchive(members []table.Member) error {
 			if err := part.readMember(waiting[named.Name][0]); err != nil {
 				return err
 			}
+			if len(contents) > 0 && part.source.Snapshot != f.source.Snapshot {
+				return table.FormatError(0, "Unpack the archive, and give its files one by one.",
+					"the archive holds Stripe's Payments export beside reports of money that moved")
+			}
+			f.source.Snapshot = part.source.Snapshot
 			contents = append(contents, fmt.Sprintf("%s (%s) from row %d", named.Name, part.source.Format, f.lastRow+1))
-			waiting[named.Name], d.files, f.lastRow = waiting[named.Name][1:], append(d.files, part), part.lastRow
+			waiting[named.Name] = waiting[named.Name][1:]
+			d.files = append(d.files, part)
+			f.lastRow = part.lastRow
 		}
 		numberOccurrences(d.files)
 		for _, part := range d.files {
@@ -65,7 +73,9 @@ func (f *file) absorb(part *file) {
 		}
 	}
 	s, from := &f.source, &part.source
-	s.Periods, s.Batches = append(s.Periods, from.Periods...), append(s.Batches, from.Batches...)
+	s.Periods = append(s.Periods, from.Periods...)
+	s.Batches = append(s.Batches, from.Batches...)
 	s.Problems = append(s.Problems, from.Problems[:min(len(from.Problems), maxProblems-len(s.Problems))]...)
-	f.provider, f.warnings = part.provider, append(f.warnings, part.warnings...)
+	f.provider = part.provider
+	f.warnings = append(f.warnings, part.warnings...)
 }

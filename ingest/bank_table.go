@@ -71,11 +71,6 @@ func startsAsBankTable(head []byte, spelling settings.Spelling) bool {
 	return err == nil && !isProviders(h) && (c.has("balance") || c.has("debit") || c.has("direction") || h.Has("booking date") || h.Has("value date"))
 }
 
-func isProviders(h table.Header) bool {
-	_, r := recognise(h)
-	return r != nil
-}
-
 func (s *statements) readTable(content io.Reader) (err error) {
 	if s.table, err = table.Open(content, s.account.Spelling); err != nil {
 		return err
@@ -92,7 +87,8 @@ func (s *statements) readTable(content io.Reader) (err error) {
 	case isProviders(h):
 		return table.FormatError(0, "Move the file to its own account's files.", "the file is a provider's report, not a bank statement")
 	}
-	s.provider, s.source.Format = &bank, "Bank statement (table)"
+	s.provider = &bank
+	s.source.Format = "Bank statement (table)"
 	c := bankColumns{h, b.Columns}
 	for _, purpose := range settings.BankColumns {
 		if b.Columns[purpose] != nil && !c.has(purpose) {
@@ -119,7 +115,9 @@ type listedStatement struct {
 func (s *statements) readRows(c bankColumns, fixed money.Currency) (all []*listedStatement) {
 	t, byAccount := s.table, map[record.Statement]*listedStatement{}
 	date, currency, balance := c.column("date"), c.column("currency"), c.column("balance")
-	account, reference, signed := c.column("account"), c.column("reference"), s.signedAmount(c)
+	account := c.column("account")
+	reference := c.column("reference")
+	signed := s.signedAmount(c)
 	var texts []table.Column
 	for _, name := range c.names("text") {
 		texts = append(texts, c.Column(name))
@@ -143,12 +141,16 @@ func (s *statements) readRows(c bankColumns, fixed money.Currency) (all []*liste
 		listed := byAccount[key]
 		if listed == nil {
 			listed = &listedStatement{statement: statement{Statement: key}}
-			byAccount[key], all, listed.Row = listed, append(all, listed), e.row
+			byAccount[key] = listed
+			all = append(all, listed)
+			listed.Row = e.row
 		}
-		if listed.bottom = nil; !t.IsEmpty(balance) {
+		listed.bottom = nil
+		if !t.IsEmpty(balance) {
 			listed.bottom = new(t.Amount(balance))
 		}
-		if listed.entries = append(listed.entries, e); len(listed.entries) == 1 {
+		listed.entries = append(listed.entries, e)
+		if len(listed.entries) == 1 {
 			listed.top = listed.bottom
 		}
 	}
@@ -176,7 +178,8 @@ func (s *statements) signedAmount(c bankColumns) func() money.Amount {
 
 // setBalances works out the opening balance from the oldest row, which may be the top or the bottom one.
 func (l *listedStatement) setBalances() {
-	if l.HasBalances = l.top != nil && l.bottom != nil; !l.HasBalances {
+	l.HasBalances = l.top != nil && l.bottom != nil
+	if !l.HasBalances {
 		return
 	}
 	first, last := &l.entries[0], &l.entries[len(l.entries)-1]

@@ -44,7 +44,9 @@ var braintreeFees = layout{
 // refineBraintree names each day's deposit, and marks what PayPal pays out in Braintree's stead.
 func refineBraintree(f *file, h table.Header) func(*record.Line) {
 	t := f.table
-	merchant, paid, instrument := h.Column("Merchant Account ID"), h.Column("Disbursement Date"), h.Column("Payment Instrument")
+	merchant := h.Column("Merchant Account ID")
+	paid := h.Column("Disbursement Date")
+	instrument := h.Column("Payment Instrument")
 	return func(line *record.Line) {
 		if !t.IsEmpty(paid) {
 			line.Batch = strings.TrimSpace(t.Text(merchant) + " " + t.Day(paid))

@@ -43,7 +43,7 @@ func glance(content *storage.Content, spelling settings.Spelling) (g Glance, kno
 		return g, false
 	}
 	defer func() { _ = t.Close() }()
-	header, err := t.FindHeader(func(h table.Header) bool { _, r := recognise(h); return r != nil })
+	header, err := t.FindHeader(isProviders)
 	if err != nil {
 		return g, false
 	}
@@ -52,7 +52,8 @@ func glance(content *storage.Content, spelling settings.Spelling) (g Glance, kno
 	var columns []table.Column
 	for i, name := range header.Names {
 		if stripeMetadataKey(name) != "" {
-			columns, g.Metadata[name] = append(columns, table.At(i, name)), nil
+			columns = append(columns, table.At(i, name))
+			g.Metadata[name] = nil
 		}
 	}
 	for row := 0; len(columns) > 0 && row < glanceRows && t.Next(); row++ {

@@ -86,7 +86,8 @@ func rank(lines []record.Line) map[record.Origin]int {
 	})
 	occurrences, n := make(map[record.Origin]int, len(lines)), 0
 	for i := range lines {
-		if n++; i == 0 || lines[i].Identity != lines[i-1].Identity {
+		n++
+		if i == 0 || lines[i].Identity != lines[i-1].Identity {
 			n = 1
 		}
 		occurrences[lines[i].Origin] = n

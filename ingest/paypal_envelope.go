@@ -43,9 +43,11 @@ func groupPayPalParts(files []storage.File) (groups [][]storage.File) {
 		key := reportCopy{part.report, copies[part]}
 		copies[part]++
 		if _, known := places[key]; !known {
-			places[key], groups = len(groups), append(groups, nil)
+			places[key] = len(groups)
+			groups = append(groups, nil)
 		}
-		groups[places[key]], numbers[file.Name] = append(groups[places[key]], file), part.number
+		groups[places[key]] = append(groups[places[key]], file)
+		numbers[file.Name] = part.number
 	}
 	for _, group := range groups {
 		slices.SortFunc(group, func(a, b storage.File) int { return cmp.Compare(numbers[a.Name], numbers[b.Name]) })
@@ -175,7 +177,9 @@ func (p *paypalPart) readSectionHeader() {
 	}
 	p.source.Periods = append(p.source.Periods, period)
 	p.report.batch = strings.TrimSpace(period.Series + " " + t.Day(start))
-	p.report.section, p.report.inSection, p.report.open = paypalTally{}, true, true
+	p.report.section = paypalTally{}
+	p.report.inSection = true
+	p.report.open = true
 }
 
 func (p *paypalPart) endSection() {

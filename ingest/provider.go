@@ -55,11 +55,14 @@ func (f *file) parse(content io.Reader) error {
 
 func (f *file) readTable(t *table.Reader) error {
 	f.table = t
-	defer func() { _, f.table = t.Close(), nil }()
+	defer func() {
+		_ = t.Close() // it only read
+		f.table = nil
+	}()
 	if f.account.Format == settings.Custom {
 		return f.readCustom()
 	}
-	header, err := f.table.FindHeader(func(h table.Header) bool { _, r := recognise(h); return r != nil })
+	header, err := f.table.FindHeader(isProviders)
 	if errors.Is(err, table.ErrNoHeader) {
 		return f.unrecognised()
 	} else if err != nil {
@@ -88,6 +91,11 @@ func recognise(header table.Header) (*provider, *report) {
 		}
 	}
 	return nil, nil
+}
+
+func isProviders(h table.Header) bool {
+	_, r := recognise(h)
+	return r != nil
 }
 
 func (f *file) refuse(wrong *report) {

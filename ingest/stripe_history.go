@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/paidonce/paidonce/internal/money"
@@ -15,7 +16,9 @@ var stripeDisputeDescription = regexp.MustCompile(`(?i)^chargeback (?:withdrawal
 func readStripeHistory(f *file, h table.Header) {
 	f.require(h, "Source", "Currency")
 	c := f.findStripeColumns(h, "Created")
-	c.id, c.category, c.gross = h.Column("id"), h.Column("reporting_category", "Type"), h.Column("Amount")
+	c.id = h.Column("id")
+	c.category = h.Column("reporting_category", "Type")
+	c.gross = h.Column("Amount")
 	c.source, c.payout = h.Column("Source"), h.Column("Transfer")
 	description, group := h.Column("Description"), h.Column("Transfer Group")
 	payouts := historyPayouts{}
@@ -31,7 +34,7 @@ func readStripeHistory(f *file, h table.Header) {
 			}
 		}
 		// Stripe puts a destination charge and its transfer into a group that it names after the payment.
-		if id, named := strings.CutPrefix(f.table.Text(group), "group_"); named && (hasPrefix(id, "ch_", "py_") || strings.HasPrefix(id, "pi_")) {
+		if id, named := strings.CutPrefix(f.table.Text(group), "group_"); named && hasPrefix(id, "ch_", "py_", "pi_") {
 			offer(&line.ParentIDs, id)
 		}
 		// Old exports give the charge as the source of its refunds and disputes.
@@ -44,8 +47,8 @@ func readStripeHistory(f *file, h table.Header) {
 	f.declareStripePayouts(payouts.whole())
 }
 
-func hasPrefix(id, one, other string) bool {
-	return strings.HasPrefix(id, one) || strings.HasPrefix(id, other)
+func hasPrefix(id string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(id, prefix) })
 }
 
 func recogniseDispute(line *record.Line, description string) {

@@ -32,8 +32,14 @@ func readStripePayments(f *file, h table.Header) {
 		timeName = "Created"
 	}
 	t, c := f.table, f.findStripeColumns(h, timeName)
-	id, status, captured, mode, amount := h.Column("id"), h.Column("Status"), h.Column("Captured"), h.Column("Mode"), h.Column("Amount")
-	refunded, disputed, dispute := h.Column("Amount Refunded"), h.Column("Disputed Amount"), h.Column("Dispute Status")
+	id := h.Column("id")
+	status := h.Column("Status")
+	captured := h.Column("Captured")
+	mode := h.Column("Mode")
+	amount := h.Column("Amount")
+	refunded := h.Column("Amount Refunded")
+	disputed := h.Column("Disputed Amount")
+	dispute := h.Column("Dispute Status")
 	for t.Next() {
 		state := table.Key(t.Text(status))
 		charged, known := stripeCharged[state]
@@ -72,7 +78,10 @@ func (f *file) addStripeReturn(charge record.Line, kind record.Kind, label strin
 		return
 	}
 	line := charge
-	line.Kind, line.Type, line.Identity, line.Amount.Amount = kind, "running total", label+charge.OwnID, amount
+	line.Kind = kind
+	line.Type = "running total"
+	line.Identity = label + charge.OwnID
+	line.Amount.Amount = amount
 	line.OwnID, line.ParentIDs = "", [2]string{charge.OwnID, charge.ParentIDs[0]}
 	f.add(&line)
 }

@@ -121,3 +121,13 @@ func BenchmarkStripe(b *testing.B) {
 	benchmark(b, settings.Stripe, stripeHeader,
 		"txn_%016[1]d,2026-09-01 10:00:00,usd,110.00,3.49,106.51,charge,ch_%016[1]d,ch_%016[1]d,pi_%016[1]d,110.00,usd,,Web order,ord-%[1]d,\n", "")
 }
+
+func TestPaymentsExportsInAnArchiveStaySnapshots(t *testing.T) {
+	const payments = "id,Created date (UTC),Amount,Amount Refunded,Currency,Status\nch_1,2026-09-01 10:00:00,10.00,0.00,usd,Paid\n"
+	a := account(settings.Stripe)
+	a.TakesSnapshots = true
+	reading := read(t, a, zipped(t, 0, "1.csv", payments, "2.csv", payments))
+	expectProblems(t, reading)
+	expectEqual(t, reading.Source.Snapshot, "true")
+	expectProblems(t, read(t, a, zipped(t, 0, "1.csv", payments, "2.csv", stripeActivity)), "Unpack the archive")
+}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/paidonce/paidonce/internal/record"
 	"github.com/paidonce/paidonce/internal/result"
+	"github.com/paidonce/paidonce/matcher/incidents"
 )
 
 // conclusion is the third stage.
@@ -202,7 +203,7 @@ func (c *conclusion) result() *result.Result {
 		summary.Gaps = record.MergeSpans(summary.Gaps, 0)
 		r.Accounts = append(r.Accounts, summary)
 	}
-	FindIncidents(r)
+	incidents.Find(r)
 	return r
 }
 

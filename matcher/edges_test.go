@@ -242,3 +242,13 @@ want orphan_payout no_record 50
 says balance history
 `)
 }
+
+func TestAnExcessOfCountlessTinyJournalsIsStillAFinding(t *testing.T) {
+	checkAll(t, `
+-- the multiple is beyond 64 bits`+postedSale+`
+journal j2 a1 0.00000001
+journal j3 a1 0.00000001
+journal j4 a1 100000000000
+want duplicate_posting posted_twice 100000000000.00000002
+`)
+}

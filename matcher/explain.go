@@ -8,6 +8,8 @@ import (
 	"github.com/paidonce/paidonce/internal/parallel"
 	"github.com/paidonce/paidonce/internal/record"
 	"github.com/paidonce/paidonce/internal/result"
+	"github.com/paidonce/paidonce/internal/sorting"
+	"github.com/paidonce/paidonce/internal/wording"
 )
 
 // Past is what the stored history knows of payments besides their records.
@@ -130,7 +132,7 @@ func (n *narrator) seek(id string, named []*result.Finding) []sighting {
 	})
 	all := slices.Concat(found...)
 	slices.SortFunc(all, func(a, b sighting) int {
-		return cmp.Or(trueFirst(a.holder == result.OfCustomer, b.holder == result.OfCustomer), inTimeOrder(a.at, b.at, a.name, b.name))
+		return cmp.Or(sorting.TrueFirst(a.holder == result.OfCustomer, b.holder == result.OfCustomer), inTimeOrder(a.at, b.at, a.name, b.name))
 	})
 	return all
 }
@@ -222,7 +224,8 @@ func (n *narrator) nearMatches(orphan *record.Line) []result.Evidence {
 	n.eachPayment(func(worker int) func(uint32) {
 		j := &judge{horizon: n.horizon}
 		return func(p uint32) {
-			if n.load(int(p), &j.payment); !slices.ContainsFunc(j.Attempts, fits) {
+			n.load(int(p), &j.payment)
+			if !slices.ContainsFunc(j.Attempts, fits) {
 				return
 			}
 			j.examine()
@@ -231,7 +234,7 @@ func (n *narrator) nearMatches(orphan *record.Line) []result.Evidence {
 				if a := &j.attempts[i]; a.line == nil && fits(*a.Attempt) && (a.kind != record.NoKind || !settled) {
 					found[worker] = append(found[worker], result.Evidence{
 						Source: j.sourceName(a.Source), Row: a.Row, Input: record.Attempts, ID: a.id, At: a.at, Account: a.Account, Amount: a.Amount,
-						What: a.Operation.String() + ", " + a.Status.String(), Detail: "for " + j.title() + ", " + lapse(a.at.Sub(orphan.At)) + " apart",
+						What: a.Operation.String() + ", " + a.Status.String(), Detail: "for " + j.title() + ", " + wording.Lapse(a.at.Sub(orphan.At)) + " apart",
 					})
 				}
 			}

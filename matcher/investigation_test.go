@@ -11,6 +11,7 @@ import (
 
 	"github.com/paidonce/paidonce/internal/result"
 	"github.com/paidonce/paidonce/matcher"
+	"github.com/paidonce/paidonce/matcher/incidents"
 )
 
 // investigate checks what a scenario's lines that start with "=> " say, and that there is nothing more of these kinds:
@@ -246,7 +247,7 @@ func TestATrickleIsNoIncident(t *testing.T) {
 		for i, at := range scattered(seed, 5+int(seed*seed*3), 0, 480*time.Hour) {
 			r.Findings = append(r.Findings, &result.Finding{ID: fmt.Sprint(i), Rule: result.OrphanCharge, Account: "stripe", Status: result.Open, At: dayZero.Add(at)})
 		}
-		if matcher.FindIncidents(r); len(r.Incidents) > 0 {
+		if incidents.Find(r); len(r.Incidents) > 0 {
 			t.Errorf("%d scattered findings make an incident of %d", len(r.Findings), len(r.Incidents[0].Findings))
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/paidonce/paidonce/internal/money"
 	"github.com/paidonce/paidonce/internal/record"
+	"github.com/paidonce/paidonce/internal/sorting"
 )
 
 // Sets of roles.
@@ -127,23 +128,13 @@ type choice struct {
 func bestChoice(seeker glimpse, choices []choice) uint32 {
 	return slices.MinFunc(choices, func(a, b choice) int {
 		return cmp.Or(
-			trueFirst(a.amount == seeker.amount && seeker.Input == record.Lines, b.amount == seeker.amount && seeker.Input == record.Lines),
+			sorting.TrueFirst(a.amount == seeker.amount && seeker.Input == record.Lines, b.amount == seeker.amount && seeker.Input == record.Lines),
 			cmp.Compare(apart(a.At, seeker.At), apart(b.At, seeker.At)),
 			cmp.Compare(a.role, b.role),
 			cmp.Compare(a.id, b.id),
 			cmp.Compare(a.account, b.account),
 		)
 	}).row
-}
-
-func trueFirst(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case a:
-		return -1
-	}
-	return 1
 }
 
 func apart(a, b record.Time) record.Time { return max(a-b, b-a) }

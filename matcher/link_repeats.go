@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/paidonce/paidonce/internal/record"
+	"github.com/paidonce/paidonce/internal/wording"
 )
 
 // markRepeats finds rows with one id. The version from the source whose name sorts last stands;
@@ -34,7 +35,7 @@ func (l *links) markRepeats(g groups) error {
 	c := slices.MinFunc(clashes, func(a, b clash) int { return cmp.Or(cmp.Compare(a.source, b.source), cmp.Compare(a.again, b.again)) })
 	return fmt.Errorf("%s: rows %d and %d differ but share the id %q (%s in all). "+
 		"Give each row its own id; in a query, look for a join that multiplies rows.",
-		c.source, c.first, c.again, c.id, plural(len(clashes), "such clash", "such clashes"))
+		c.source, c.first, c.again, c.id, wording.Plural(len(clashes), "such clash", "such clashes"))
 }
 
 // repeatedRoles returns the roles in which more than one row has the group's id as its own.

@@ -8,6 +8,7 @@ import (
 	"github.com/paidonce/paidonce/internal/money"
 	"github.com/paidonce/paidonce/internal/record"
 	"github.com/paidonce/paidonce/internal/result"
+	"github.com/paidonce/paidonce/internal/wording"
 )
 
 // purchase is a settled charge or payout that is in order within its own payment.
@@ -146,7 +147,7 @@ func (j *judge) raiseLookalikes() {
 		l.counted = true
 		f := fault{rule: duplicateRules[l.Kind], cause: result.Lookalike, amount: l.kept(), cleared: l.returnedInFull(), action: l.undo(result.Lookalike, t.id)}
 		f.summary = sentence("customer %s may have been %s twice: %s and %s are both for %s and were made %s apart.",
-			t.customer, doneTwice[l.Kind], t.order, j.title(), l.amount.String(), lapse(l.attempt.intent.at.Sub(t.ordered)))
+			t.customer, doneTwice[l.Kind], t.order, j.title(), l.amount.String(), wording.Lapse(l.attempt.intent.at.Sub(t.ordered)))
 		if l.Kind == record.Charge {
 			f.charge = l
 		}

@@ -3,13 +3,12 @@ package matcher
 import (
 	"cmp"
 	"slices"
-	"sort"
 	"strings"
 
 	"github.com/paidonce/paidonce/internal/money"
 	"github.com/paidonce/paidonce/internal/record"
-	"github.com/paidonce/paidonce/internal/result"
 	"github.com/paidonce/paidonce/internal/settings"
+	"github.com/paidonce/paidonce/internal/sorting"
 )
 
 // step is how a line was paired with its attempt. Earlier steps are surer.
@@ -82,7 +81,10 @@ func (j *judge) takePairings() {
 	}
 	for _, p := range j.pairings {
 		if p.line.attempt == nil && p.attempt.line == nil {
-			p.line.attempt, p.line.step, p.attempt.line, p.attempt.kind = p.attempt, p.step, p.line, p.line.Kind
+			p.line.attempt = p.attempt
+			p.line.step = p.step
+			p.attempt.line = p.line
+			p.attempt.kind = p.line.Kind
 			if p.line.AmountFromGross && p.line.Amount.Currency != p.attempt.Amount.Currency && p.line.stands(p.line.Kind) {
 				j.takeAttemptsAmount(p.line)
 			}
@@ -149,110 +151,12 @@ func (l *line) sameAmount(a *attempt) bool { return l.pairingAmount() == a.Amoun
 func byPreference(p, q pairing) int {
 	return cmp.Or(
 		cmp.Compare(p.step, q.step),
-		trueFirst(p.line.sameAmount(p.attempt), q.line.sameAmount(q.attempt)),
-		trueFirst(p.attempt.succeeded(), q.attempt.succeeded()),
-		trueFirst(p.attempt.unresolved(), q.attempt.unresolved()),
-		trueFirst(p.attempt.kind != record.NoKind, q.attempt.kind != record.NoKind),
-		trueFirst(p.line.stands(p.line.Kind), q.line.stands(q.line.Kind)),
+		sorting.TrueFirst(p.line.sameAmount(p.attempt), q.line.sameAmount(q.attempt)),
+		sorting.TrueFirst(p.attempt.succeeded(), q.attempt.succeeded()),
+		sorting.TrueFirst(p.attempt.unresolved(), q.attempt.unresolved()),
+		sorting.TrueFirst(p.attempt.kind != record.NoKind, q.attempt.kind != record.NoKind),
+		sorting.TrueFirst(p.line.stands(p.line.Kind), q.line.stands(q.line.Kind)),
 		cmp.Compare(apart(p.line.at, p.attempt.at), apart(q.line.at, q.attempt.at)),
 		cmp.Compare(p.found, q.found),
 	)
-}
-
-// nearby bounds a search through the records around one, since trying every pair in a huge
-// payment would take for ever.
-const nearby = 32
-
-// around returns a short list whole, and of a long one, in order of time, the few nearest to t.
-func around[T any](list []T, t record.Time, at func(T) record.Time) []T {
-	const few = 2
-	if len(list) <= nearby {
-		return list
-	}
-	i := sort.Search(len(list), func(i int) bool { return at(list[i]) >= t })
-	return list[max(i-few, 0):min(i+few, len(list))]
-}
-
-// considerLikely offers each unpaired line some of the unpaired attempts that share a reference or
-// its amount. turn counts the lines that have asked for those attempts before.
-func (j *judge) considerLikely(consider func(*line, *attempt), some func(attempts []*attempt, l *line, turn int) []*attempt) {
-	type clue struct {
-		ref    string
-		amount money.Money
-		kind   record.Kind
-	}
-	type queue struct {
-		succeeded, others []*attempt
-		turn              int
-	}
-	queues, nameless := map[clue]*queue{}, map[clue]bool{}
-	for i := range j.Lines {
-		if l := &j.Lines[i]; l.OwnID == "" && l.ParentIDs[0] != "" {
-			nameless[clue{ref: l.ParentIDs[0], kind: l.Kind}] = true
-		}
-	}
-	for i := range j.attempts {
-		a := &j.attempts[i]
-		if a.line != nil {
-			continue
-		}
-		c := clue{ref: cmp.Or(a.PSPRef, a.PSPParentRef), kind: cmp.Or(a.kind, record.Charge)}
-		if byParent := (clue{ref: a.PSPParentRef, kind: c.kind}); nameless[byParent] {
-			c = byParent
-		} else if c.ref == "" {
-			c.amount = a.Amount
-		}
-		q := cmp.Or(queues[c], &queue{})
-		if queues[c] = q; a.succeeded() && a.kind != record.NoKind {
-			q.succeeded = append(q.succeeded, a)
-		} else {
-			q.others = append(q.others, a)
-		}
-	}
-	for i := range j.Lines {
-		l := &j.lines[i]
-		for _, c := range [...]clue{{ref: l.OwnID}, {ref: l.ParentIDs[0]}, {ref: l.ParentIDs[1]}, {amount: l.pairingAmount()}} {
-			c.kind = l.Kind
-			if q := queues[c]; q != nil && l.attempt == nil {
-				for _, a := range slices.Concat(some(q.succeeded, l, q.turn), some(q.others, l, q.turn)) {
-					consider(l, a)
-				}
-				q.turn++
-			}
-		}
-	}
-}
-
-// returnsWithoutCharge reports whether money went back though nothing shows it coming in, so that
-// an authorization must have been captured automatically.
-func (j *judge) returnsWithoutCharge() bool {
-	return !slices.ContainsFunc(j.attempts, func(a attempt) bool { return a.kind == record.Charge && a.Status != record.Failed }) &&
-		!slices.ContainsFunc(j.lines, func(l line) bool { return l.Kind == record.Charge }) &&
-		slices.ContainsFunc(j.lines, func(l line) bool { return l.Kind == record.Refund || l.Kind == record.Chargeback })
-}
-
-// assumeSettledBeforeSince gives a line to each succeeded attempt from before go-live that has
-// none, so that later charges and refunds are judged against it.
-func (j *judge) assumeSettledBeforeSince() {
-	for i := range j.attempts {
-		a := &j.attempts[i]
-		if a.line != nil || a.account == nil || !a.succeeded() || a.claimsAgain || !j.isOld(&a.item) {
-			continue
-		}
-		if a.Operation == record.OpAuthorize && i < nearby && j.returnsWithoutCharge() {
-			a.kind = record.Charge
-		} else if a.kind == record.NoKind {
-			continue
-		}
-		a.outcome = result.BeforeSince
-		r := &record.Line{At: a.at, Account: a.Account, OwnID: a.PSPRef, ParentIDs: [2]string{a.PSPParentRef}, Kind: a.kind, Amount: a.Amount}
-		j.lines = append(j.lines, line{
-			item: item{record.Lines, cmp.Or(a.PSPRef, a.id), a.at, a.account, result.BeforeSince},
-			Line: r, amount: a.Amount, attempt: a, assumed: true,
-		})
-		a.line = &j.lines[len(j.lines)-1]
-	}
-	if len(j.lines) > len(j.Lines) {
-		j.netReversals()
-	}
 }

@@ -238,3 +238,13 @@ func repeat(n int, template string) string {
 	}
 	return b.String()
 }
+
+// with adds to the scenario's settings. Its first lines may continue the ledger's.
+func (s *scenario) with(more string) *scenario {
+	s.tb.Helper()
+	var err error
+	if s.in.Settings, err = settings.Parse([]byte(scenarioSettings+more), "paidonce.yaml"); err != nil {
+		s.tb.Fatal(err)
+	}
+	return s
+}

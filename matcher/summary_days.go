@@ -43,7 +43,8 @@ func byDayClass(a, b DayTally) int {
 
 func (t *tally) countDays(j *judge, d direction) {
 	add := func(it *item, basis DayBasis, inbound bool, m money.Money) {
-		if m = m.Abs(); !inbound {
+		m = m.Abs()
+		if !inbound {
 			m = m.Neg()
 		}
 		class := DayClass{it.account.Name, j.startOfDay(it.at, 0), basis, m.Currency}
@@ -109,4 +110,10 @@ func (c *conclusion) dayTotals(a *account, journals []*journal) ledgerTotals {
 		}
 	}
 	return totals
+}
+
+// startOfDay returns that of the day of t, or of some days later.
+func (h *horizon) startOfDay(t record.Time, later int) record.Time {
+	year, month, day := t.In(h.settings.Zone).Date()
+	return record.TimeOf(time.Date(year, month, day+later, 0, 0, 0, 0, h.settings.Zone))
 }

@@ -1,7 +1,6 @@
 package matcher
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
@@ -86,7 +85,9 @@ func (j *judge) noteSummary(n *journal) bool {
 			effect = effect.Add(n.legs[i].Amount)
 		}
 	}
-	n.effect, n.summary, n.outcome = effect, !effect.IsZero(), result.AccountLevel
+	n.effect = effect
+	n.summary = !effect.IsZero()
+	n.outcome = result.AccountLevel
 	return true
 }
 
@@ -101,7 +102,9 @@ func (c *conclusion) tieSummaries(journals []*journal) {
 		if a.Summary.Daily() {
 			totals = c.dayTotals(a, journals)
 		} else {
-			totals, s.bases, s.cause = c.batchTotals(a, journals), batchBases, result.BatchTotal
+			totals = c.batchTotals(a, journals)
+			s.bases = batchBases
+			s.cause = result.BatchTotal
 		}
 		inOrder := slices.SortedFunc(maps.Values(totals), func(x, y *ledgerTotal) int { return inTimeOrder(x.To, y.To, x.name, y.name) })
 		s.findUsualBasis(inOrder)
@@ -152,11 +155,13 @@ func (s *summary) judgeTotal(t *ledgerTotal) {
 	case slices.ContainsFunc(t.journals, func(n *journal) bool { return n.outcome == result.InFinding }):
 		out.Outcome = result.InFinding // an unbalanced journal is one problem
 	default:
-		if out.Outcome = s.await(t, excess[0]); out.Outcome != result.Matched {
+		out.Outcome = s.await(t, excess[0])
+		if out.Outcome != result.Matched {
 			break
 		}
 		f := s.totalFinding(t, excess)
-		if out.Outcome = result.OutOfScope; s.report(s.account, string(s.cause)+"\x00"+t.name, f) {
+		out.Outcome = result.OutOfScope
+		if s.report(s.account, string(s.cause)+"\x00"+t.name, f) {
 			out.Outcome, out.Finding = result.InFinding, f.ID
 		}
 	}
@@ -196,73 +201,4 @@ func (s *summary) await(t *ledgerTotal, off money.Money) result.Outcome {
 	}
 	s.waits = append(s.waits, w)
 	return outcome
-}
-
-// totalFinding has the amount of one currency, and names the others.
-func (s *summary) totalFinding(t *ledgerTotal, excess money.Sums) *result.Finding {
-	a, expected, names := s.account, t.expected[s.usual], ""
-	f := &result.Finding{Cause: s.cause, Amount: excess[0].Abs(), At: t.To, Subjects: []string{t.name}, Refs: []string{t.name}}
-	for _, n := range t.journals {
-		f.Refs, f.Records = append(f.Refs, n.id), append(f.Records, n.name().String())
-		for i := range n.legs {
-			e := entryEvidence(&n.legs[i], "ledger entry", true)
-			e.Source, e.Row = s.sourceName(n.legs[i].Source), n.legs[i].Row
-			f.Evidence = append(f.Evidence, e)
-		}
-	}
-	if slices.Sort(f.Records); len(t.journals) > 0 {
-		names = journalNames(t.journals)
-	}
-	var correction money.Sums
-	for _, m := range excess {
-		correction = correction.Add(m.Neg())
-	}
-	clearing := s.settings.Ledger.Clearing[a.Name]
-	switch extra := t.repeats(excess); {
-	case len(t.journals) == 0:
-		f.Rule = result.MissingPosting
-		f.Summary = sentence("the ledger has no summary journal for %s, %s, whose %s come to %s.", a.Name, t.title, s.bases[s.usual], expected.String())
-		f.Action = sentence("post the journal for %s, so that %s moves by %s before fees.", t.title, clearing, correction.String())
-	case t.unknown:
-		f.Rule = result.OrphanPosting
-		f.Summary = sentence("%s posted %s, but its source_ref names no batch in the files of %s.", names, t.posted.String(), a.Name)
-		f.Action = sentence("give %s the name of its batch as source_ref, or reverse it.", names)
-	case len(extra) > 0:
-		f.Rule = result.DuplicatePosting
-		f.Summary = sentence("the summary of %s for %s was posted more than once, in %s.", a.Name, t.title, names)
-		f.Action = sentence("reverse %s (%s). Move no money.", journalNames(extra), excess.String())
-	default:
-		f.Rule = result.PostingMismatch
-		f.Summary = sentence("the ledger shows %s for %s, %s, whose %s come to %s.", t.posted.String(), a.Name, t.title, s.bases[s.usual], cmp.Or(expected.String(), "nothing"))
-		f.Action = sentence("check %s, and post a correction of %s to %s with the source_ref %s.", names, correction.String(), clearing, t.name)
-	}
-	for _, m := range expected {
-		e := result.Evidence{Source: a.Files.Path, Input: record.Lines, ID: t.name, At: t.To, Account: a.Name, What: "total", Amount: m, Detail: s.bases[s.usual]}
-		if t.source != nil {
-			e.Source = t.source.Name
-		} else if s.cause == result.DayTotal && DayBasis(s.usual) == asBooked {
-			e.Source, e.Input = record.Attempts.String(), record.Attempts
-		}
-		f.Evidence = append(f.Evidence, e)
-	}
-	f.Refs = distinct(f.Refs)
-	return f
-}
-
-// repeats returns the journals that equal an earlier one, if they make up the whole excess.
-func (t *ledgerTotal) repeats(excess money.Sums) (extra []*journal) {
-	left, seen := slices.Clone(excess), map[string]bool{}
-	for _, n := range t.journals {
-		if seen[n.effect.String()] {
-			extra = append(extra, n)
-			for _, m := range n.effect {
-				left = left.Add(m.Neg())
-			}
-		}
-		seen[n.effect.String()] = true
-	}
-	if !left.IsZero() {
-		return nil
-	}
-	return extra
 }

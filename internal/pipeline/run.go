@@ -13,6 +13,7 @@ import (
 	"github.com/paidonce/paidonce/internal/store"
 	"github.com/paidonce/paidonce/ledger"
 	"github.com/paidonce/paidonce/matcher"
+	"github.com/paidonce/paidonce/matcher/incidents"
 	"golang.org/x/sync/errgroup"
 )
 
@@ -183,7 +184,7 @@ func (n *night) commit(ctx context.Context, matched *matcher.Night) error {
 	if err := n.UpdateCases(ctx, r, matched.News); err != nil {
 		return err
 	}
-	matcher.FindIncidents(r)
+	incidents.Find(r)
 	var outcome *store.Outcome
 	beside.Go(func() (err error) {
 		defer panics.Catch(&err)

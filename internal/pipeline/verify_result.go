@@ -13,6 +13,7 @@ import (
 	"github.com/paidonce/paidonce/internal/result"
 	"github.com/paidonce/paidonce/internal/seal"
 	"github.com/paidonce/paidonce/matcher"
+	"github.com/paidonce/paidonce/matcher/incidents"
 )
 
 // reperform does a check or a run again.
@@ -102,7 +103,7 @@ func (v *verifier) compareResults(reported, again *result.Result, hasCases bool)
 	}
 	if hasCases {
 		expected.Findings, expected.Verdict = reported.Findings, result.VerdictOf(reported.Findings)
-		matcher.FindIncidents(&expected)
+		incidents.Find(&expected)
 	}
 	expected.Findings, expected.Waiting, stated.Findings, stated.Waiting = nil, nil, nil, nil
 	for _, difference := range differences(&stated, &expected) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/paidonce/paidonce/internal/money"
 	"github.com/paidonce/paidonce/internal/record"
+	"github.com/paidonce/paidonce/internal/sorting"
 )
 
 // Certainty says how sure a finding is.
@@ -113,18 +114,9 @@ type Evidence struct {
 // ByUrgency orders open findings first; then those that leave the verdict incomplete, and
 // deadlines; then by severity, and by amount within a currency.
 func ByUrgency(a, b *Finding) int {
-	first := func(a, b bool) int {
-		switch {
-		case a == b:
-			return 0
-		case a:
-			return -1
-		}
-		return 1
-	}
 	if order := cmp.Or(
-		first(a.Status == Open, b.Status == Open),
-		first(a.Rule.BlocksVerdict(), b.Rule.BlocksVerdict()),
+		sorting.TrueFirst(a.Status == Open, b.Status == Open),
+		sorting.TrueFirst(a.Rule.BlocksVerdict(), b.Rule.BlocksVerdict()),
 		cmp.Compare(cmp.Or(a.Deadline, record.Never), cmp.Or(b.Deadline, record.Never)),
 		cmp.Compare(b.Severity, a.Severity),
 	); order != 0 {

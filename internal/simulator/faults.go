@@ -95,7 +95,8 @@ func (m *Merchant) damage(a *account, kind FaultKind, expected Expected) error {
 	}
 	expected.Story, expected.Certainty = string(kind), result.Confirmed
 	if kind != StaleBooks {
-		a.damage, expected.Account = kind, a.provider.String()
+		a.damage = kind
+		expected.Account = a.provider.String()
 	}
 	m.Expected = append(m.Expected, expected)
 	switch kind {

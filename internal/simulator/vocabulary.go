@@ -58,7 +58,8 @@ func (s *scene) send(op operation, amount cash, outcome status) *attempt {
 	}
 	s.attempts = append(s.attempts, a)
 	if !s.keyless {
-		a.key, s.nextKey = cmp.Or(s.nextKey, s.newID(idempotencyKey)), 0
+		a.key = cmp.Or(s.nextKey, s.newID(idempotencyKey))
+		s.nextKey = 0
 		s.resend(a, outcome)
 	}
 	return a
@@ -105,7 +106,10 @@ func (s *scene) providerID(atStripe idStyle) id {
 
 // report has the provider report a line now.
 func (s *scene) report(l line) *line {
-	l.provider, l.at, l.filed, l.gross = s.on.provider, s.now, s.now, l.amount
+	l.provider = s.on.provider
+	l.at = s.now
+	l.filed = s.now
+	l.gross = l.amount
 	if l.provider != PayPal { // which keeps a balance in every currency
 		l.gross = l.amount.converted()
 	}
@@ -172,7 +176,9 @@ func (s *scene) move(amount cash) *line {
 // reverse has the provider undo a line.
 func (s *scene) reverse(l *line) *line {
 	undo := *l
-	undo.kind, undo.amount, undo.fee = l.kind-chargeLine+chargeReversal, l.amount.times(-1), 0
+	undo.kind = l.kind - chargeLine + chargeReversal
+	undo.amount = l.amount.times(-1)
+	undo.fee = 0
 	if l.provider == PayPal {
 		undo.own = s.newID(payPalTransaction)
 	}
