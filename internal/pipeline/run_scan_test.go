@@ -94,7 +94,7 @@ func TestFilesThatWereOnlyTouchedAreNotTakenInAgain(t *testing.T) {
 	}
 	// The size stays the same.
 	s.edit("stripe/all.csv", "50.00,1.00,49.00,charge,ch_9,", "51.00,1.00,50.00,charge,ch_9,")
-	if r := s.open(s.run(onDay(22)), "restated_line/changed"); r.Run.NewFiles != 1 {
+	if r := s.open(s.run(onDay(22)), "amount_mismatch/differs", "restated_line/changed"); r.Run.NewFiles != 1 {
 		t.Errorf("after an edit: %+v", r.Run)
 	}
 }
