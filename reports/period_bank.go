@@ -22,16 +22,6 @@ var periodArrivals = []struct {
 	{result.NeverArrived, "never arrived", sheet.Red}, {result.NotChecked, "not checked", sheet.Amber},
 }
 
-func depositsAstray(r *period.Report) (n int) {
-	astray := []result.Arrival{result.ArrivedShort, result.ArrivedOver, result.ArrivedTwice, result.NeverArrived}
-	for i := range r.Deposits {
-		if slices.Contains(astray, r.Deposits[i].Arrival) {
-			n++
-		}
-	}
-	return n
-}
-
 func periodBankLine(r *period.Report) string {
 	if len(r.Unbanked) == r.Accounts {
 		return "Receipt by the bank was not checked: the settings name no bank."
@@ -64,7 +54,7 @@ func (p *periodBook) bankSheets() []sheet.Sheet {
 		textColumn("Deposit", func(d deposit) string { return d.ID }).Wrapped(40),
 		timeColumn(p.clock, "Sent", func(d deposit) record.Time { return d.At }),
 		amountColumn("Amount", func(d deposit) money.Money { return d.Amount }),
-		amountColumn("Received", func(d deposit) money.Money { return d.Received().Of(d.Amount.Currency).In(d.Amount.Currency) }),
+		sheet.Col("Received", receivedCell),
 		sheet.Col("By the cut-off", func(d deposit) sheet.Cell {
 			for _, arrival := range periodArrivals {
 				if arrival.Arrival == d.Arrival {
@@ -74,7 +64,7 @@ func (p *periodBook) bankSheets() []sheet.Sheet {
 			return sheet.Text(string(d.Arrival))
 		}),
 		credits("Credited on", func(c result.Credit) string { return c.At.In(p.Zone).Format("2006-01-02") }),
-		textColumn("Tied by", func(d deposit) string { return strings.ReplaceAll(string(d.Tie), "_", " ") }),
+		textColumn("Tied by", func(d deposit) string { return tieWords[d.Tie] }),
 		credits("Statement and row", func(c result.Credit) string { return c.Source + ":" + rowNumber(c.Row) }),
 		textColumn("Finding", func(d deposit) string { return d.Finding }),
 	)...)

@@ -9,9 +9,20 @@ import (
 	"github.com/paidonce/paidonce/reports/sheet"
 )
 
+func periodLook(v period.Verdict) sheet.Look {
+	switch v {
+	case period.AllTied:
+		return sheet.Look{Ink: sheet.Green, Fill: sheet.PaleGreen}
+	case period.NotAllTied:
+		return sheet.Look{Ink: sheet.Amber, Fill: sheet.PaleAmber}
+	default:
+		return sheet.Look{Ink: sheet.Red, Fill: sheet.PaleRed}
+	}
+}
+
 func (p *periodBook) summaryPage() sheet.Sheet {
-	standing := standingOf(p.Report)
-	return &sheet.Page{Name: "Summary", Tab: standing.look.Ink, Draw: func(c *sheet.Canvas) {
+	look := periodLook(p.Verdict)
+	return &sheet.Page{Name: "Summary", Tab: look.Ink, Draw: func(c *sheet.Canvas) {
 		c.Widths = []float64{22, 13, 19, 19, 19, 19, 19, 17, 15, 19}
 		rest := len(c.Widths) - 1
 		c.Height(1, 28)
@@ -19,11 +30,11 @@ func (p *periodBook) summaryPage() sheet.Sheet {
 			sheet.Text(fmt.Sprintf("%s to %s, %s", p.Span.From.In(p.Zone).Format(time.DateOnly), p.Span.To.In(p.Zone).Format(time.DateOnly), p.Timezone)).
 				With(sheet.Look{Ink: sheet.Grey, Size: 11, Align: sheet.Right}).Across(5))
 		c.Height(2, 36)
-		c.Put(2, 0, sheet.Text(standing.word).With(sheet.Look{Ink: sheet.White, Fill: standing.look.Ink, Bold: true, Size: 14, Align: sheet.Centre}),
-			sheet.Text(standing.sentence).With(sheet.Look{Fill: standing.look.Fill, Bold: true, Size: 11, Wrap: true}).Across(rest))
+		c.Put(2, 0, sheet.Text(PeriodVerdict(p.Verdict)).With(sheet.Look{Ink: sheet.White, Fill: look.Ink, Bold: true, Size: 14, Align: sheet.Centre}),
+			sheet.Text(periodHeadline(p.Report)).With(sheet.Look{Fill: look.Fill, Bold: true, Size: 11, Wrap: true}).Across(rest))
 		row := 3
 		for _, line := range incompleteLines(p.Report) {
-			c.Put(row, 0, sheet.Text(line).With(standing.look).With(sheet.Look{Wrap: true}).Across(rest+1))
+			c.Put(row, 0, sheet.Text(line).With(look).With(sheet.Look{Wrap: true}).Across(rest+1))
 			row++
 		}
 		row = headed(c, p.drawClosings(c, headed(c, row, "Closing balances")), "What a reviewer should know")

@@ -6,21 +6,21 @@ import (
 	"slices"
 	"text/tabwriter"
 
+	"github.com/paidonce/paidonce/internal/money"
 	"github.com/paidonce/paidonce/internal/period"
 )
 
 // PeriodTerminal writes the report's first page as text.
 func PeriodTerminal(w io.Writer, r *period.Report) error {
-	standing := standingOf(r)
-	fmt.Fprintf(w, "%s: %s\n%s\n\n", r.Name, standing.word, standing.sentence)
+	fmt.Fprintf(w, "%s: %s\n%s\n\n", r.Name, PeriodVerdict(r.Verdict), periodHeadline(r))
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', tabwriter.AlignRight)
 	fmt.Fprintln(table, "Balance\tAt provider\tStatement\tIn ledger\tGeneral ledger\tUnexplained\t")
 	for _, b := range r.Balances {
-		fmt.Fprintf(table, "%s\t%s\t%s\t", Printable(balanceName(b.Key)), b.Provider.Closing.In(b.Currency).Decimal(), b.Provider.Tie)
+		fmt.Fprintf(table, "%s\t%s\t%s\t", Printable(balanceName(b.Key)), b.Provider.Closing.In(b.Currency).Decimal(), tieText(&b.Provider, b.Currency))
 		if b.Ledger == nil {
 			fmt.Fprintln(table, "-\tnot tied\t-\t")
 		} else {
-			fmt.Fprintf(table, "%s\t%s\t%s\t\n", b.Ledger.Closing.In(b.Currency).Decimal(), b.Ledger.Tie, b.Unexplained.In(b.Currency).Decimal())
+			fmt.Fprintf(table, "%s\t%s\t%s\t\n", b.Ledger.Closing.In(b.Currency).Decimal(), tieText(b.Ledger, b.Currency), b.Unexplained.In(b.Currency).Decimal())
 		}
 	}
 	if err := table.Flush(); err != nil {
@@ -35,3 +35,11 @@ func PeriodTerminal(w io.Writer, r *period.Report) error {
 }
 
 func balanceName(k period.Key) string { return k.Account + " " + k.Currency.String() }
+
+// tieText gives a difference as the closing balance less the given one.
+func tieText(roll *period.Roll, currency money.Currency) string {
+	if roll.Tie == period.Differs {
+		return "differs by " + roll.Closing.Sub(*roll.Given).In(currency).Decimal()
+	}
+	return string(roll.Tie)
+}

@@ -3,66 +3,45 @@ package reports
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/paidonce/paidonce/internal/period"
-	"github.com/paidonce/paidonce/reports/sheet"
 )
 
-// periodStanding is the report in a word and a sentence.
-type periodStanding struct {
-	word, sentence string
-	look           sheet.Look
+// PeriodVerdict gives a period's verdict as reports show it.
+func PeriodVerdict(v period.Verdict) string {
+	return strings.ToUpper(strings.ReplaceAll(string(v), "_", " "))
 }
 
-func standingOf(r *period.Report) periodStanding {
-	bridges, ties, unexplainedIn := 0, map[period.Tie]int{}, map[period.Key]bool{}
-	// Items that cancel out leave no remainder, and are unexplained all the same.
-	for i := range r.Items {
-		if r.Items[i].Reason == period.Unexplained {
-			unexplainedIn[r.Items[i].Key] = true
-		}
+// periodHeadline follows the verdict wherever that is shown.
+func periodHeadline(r *period.Report) string {
+	g := r.Grounds()
+	line := "Every difference between the ledger and the providers is explained."
+	if g.Unexplained > 0 {
+		line = fmt.Sprintf("Something is unexplained in %s of %s.", number(g.Unexplained), counted(g.Bridges, "bridge"))
+	} else if g.Bridges == 0 {
+		line = "The ledger was not bridged."
 	}
-	for _, b := range r.Balances {
-		if ties[b.Provider.Tie]++; b.Ledger == nil {
-			ties[period.NotTied]++
-			continue
-		}
-		bridges++
-		if ties[b.Ledger.Tie]++; !b.Unexplained.IsZero() {
-			unexplainedIn[b.Key] = true
-		}
-	}
-	unexplained, differs, untied := len(unexplainedIn), ties[period.Differs], ties[period.NotTied]
-	bridge := "Every difference between the ledger and the providers is explained."
-	if unexplained > 0 {
-		bridge = fmt.Sprintf("Something is unexplained in %s of %s.", number(unexplained), counted(bridges, "bridge"))
-	} else if bridges == 0 {
-		bridge = "The ledger was not bridged."
-	}
-	sentence := fmt.Sprintf("%s Closing balances: %d tied, %d differing, %d not tied. Cases open at the end: %s.",
-		bridge, ties[period.Tied], differs, untied, number(len(r.OpenCases)))
+	line += fmt.Sprintf(" Closing balances: %d tied, %d differing, %d not tied. Cases open at the end: %s.",
+		g.Ties[period.Tied], g.Ties[period.Differs], g.Ties[period.NotTied], number(len(r.OpenCases)))
 	if r.FoundLater > 0 {
-		sentence += " Later runs found " + number(r.FoundLater) + " more from this time."
+		line += " Later runs found " + number(r.FoundLater) + " more from this time."
 	}
-	astray := depositsAstray(r)
-	if astray > 0 {
-		sentence += " " + counted(astray, "deposit") + " did not reach the bank as sent."
+	if g.Astray > 0 {
+		line += " " + counted(g.Astray, "deposit") + " did not reach the bank as sent."
 	}
-	red, amber := sheet.Look{Ink: sheet.Red, Fill: sheet.PaleRed}, sheet.Look{Ink: sheet.Amber, Fill: sheet.PaleAmber}
-	switch {
-	case len(r.Incomplete) > 0:
-		return periodStanding{"INCOMPLETE", sentence, red}
-	case unexplained+differs+astray > 0:
-		return periodStanding{"DIFFERENCES", sentence, red}
-	case untied > 0 || len(r.Balances) == 0:
-		return periodStanding{"NOT TIED", sentence, amber}
+	if len(r.Waived) > 0 {
+		line += " Faults of the inputs that were waived: " + number(len(r.Waived)) + "."
 	}
-	return periodStanding{"TIED", sentence, sheet.Look{Ink: sheet.Green, Fill: sheet.PaleGreen}}
+	return line
 }
 
 // periodNotes adds to the report's own notes those that count something.
 func periodNotes(r *period.Report) []string {
 	notes := slices.Clone(r.Notes)
+	if len(r.Waived) > 0 {
+		notes = slices.Insert(notes, 0, "Waived: "+listed(r.Waived)+". The figures are of the inputs as they are.")
+	}
 	if days := r.DaysWithoutRun(); len(days) > 0 {
 		notes = append(notes, fmt.Sprintf("No run finished on %s: %s.", counted(len(days), "day"), listed(days)))
 	}

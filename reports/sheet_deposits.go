@@ -29,6 +29,15 @@ func received(d *result.Deposit) money.Money {
 	return d.Received().Of(d.Amount.Currency).In(d.Amount.Currency)
 }
 
+// receivedCell names the currency of a converted credit, which is not that of its row.
+func receivedCell(d *result.Deposit) sheet.Cell {
+	got := received(d)
+	if got.Currency != d.Amount.Currency {
+		return sheet.Text(got.String()).With(sheet.Look{Align: sheet.Right})
+	}
+	return sheet.Money(got)
+}
+
 func depositsSheet(r *result.Result) sheet.Sheet {
 	type deposit = *result.Deposit
 	credits := func(title string, of func(result.Credit) string) sheet.Column[deposit] {
@@ -44,12 +53,7 @@ func depositsSheet(r *result.Result) sheet.Sheet {
 		sheet.Col("Due by", func(d deposit) sheet.Cell { return dateCell(r, d.Due) }),
 		textColumn("Currency", func(d deposit) string { return d.Amount.Currency.String() }),
 		sheet.Col("Sent", func(d deposit) sheet.Cell { return sheet.Money(d.Amount) }),
-		sheet.Col("Received", func(d deposit) sheet.Cell {
-			if got := received(d); got.Currency != d.Amount.Currency {
-				return sheet.Text(got.String()).With(sheet.Look{Align: sheet.Right})
-			}
-			return sheet.Money(received(d))
-		}),
+		sheet.Col("Received", receivedCell),
 		sheet.Col("Difference", func(d deposit) sheet.Cell {
 			if got := received(d); got.Currency == d.Amount.Currency && d.Arrival != result.Returned && d.Arrival != result.NotChecked {
 				return sheet.Money(got.Amount.Sub(d.Amount.Amount).In(got.Currency)).By("[Received]-[Sent]")

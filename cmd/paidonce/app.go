@@ -2,11 +2,14 @@ package main
 
 import (
 	"cmp"
-	"encoding/json"
+	"context"
+	"errors"
 	"io"
 	"runtime/debug"
 
+	"github.com/paidonce/paidonce/internal/pipeline"
 	"github.com/paidonce/paidonce/internal/settings"
+	"github.com/paidonce/paidonce/internal/store"
 	"github.com/spf13/cobra"
 )
 
@@ -78,9 +81,14 @@ Exit status:
 
 func (a *app) loadSettings() (*settings.Settings, error) { return settings.Load(a.settingsPath) }
 
-func printJSON[T any](w io.Writer, value T) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
+// withHistory opens the stored history for as long as use takes.
+func (a *app) withHistory(ctx context.Context, s *settings.Settings, use func(*pipeline.Pipeline, *store.Store) error) error {
+	history, err := store.OpenExisting(ctx, s, a.stderr)
+	if err != nil {
+		return err
+	}
+	history.ApproveAbove = s.ApproveAbove
+	bar := a.progress()
+	defer bar.clear()
+	return errors.Join(use(pipeline.New(s, programVersion(), bar), history), history.Close())
 }

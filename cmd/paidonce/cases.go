@@ -3,16 +3,16 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/user"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/paidonce/paidonce/internal/cases"
+	"github.com/paidonce/paidonce/internal/pipeline"
 	"github.com/paidonce/paidonce/internal/result"
+	"github.com/paidonce/paidonce/internal/settings"
 	"github.com/paidonce/paidonce/internal/store"
 	"github.com/paidonce/paidonce/reports"
 	"github.com/spf13/cobra"
@@ -69,18 +69,13 @@ Nothing in a case's history can be changed or removed.`,
 	return command
 }
 
-// withHistory opens the history for as long as use takes, and returns the zone of report dates.
-func (c *casesCommands) withHistory(ctx context.Context, use func(*store.Store) error) (*time.Location, error) {
+// withCases opens the history for as long as use takes, and returns the settings.
+func (c *casesCommands) withCases(ctx context.Context, use func(*store.Store) error) (*settings.Settings, error) {
 	s, err := c.loadSettings()
 	if err != nil {
 		return nil, err
 	}
-	history, err := store.OpenExisting(ctx, s, c.stderr)
-	if err != nil {
-		return nil, err
-	}
-	history.ApproveAbove = s.ApproveAbove
-	return s.Zone, errors.Join(use(history), history.Close())
+	return s, c.withHistory(ctx, s, func(_ *pipeline.Pipeline, history *store.Store) error { return use(history) })
 }
 
 func (c *casesCommands) registerBy(command *cobra.Command) {
@@ -119,7 +114,7 @@ func (c *casesCommands) actCommand(change result.Change, flag, usage string, com
 			return usagef("--%s: %w", flag, err)
 		}
 		var outcomes []cases.Outcome
-		_, err := c.withHistory(command.Context(), func(history *store.Store) (err error) {
+		_, err := c.withCases(command.Context(), func(history *store.Store) (err error) {
 			outcomes, err = history.ActOnCases(command.Context(), c.person(), canonicalIDs(ids), act)
 			return err
 		})
@@ -133,7 +128,7 @@ func (c *casesCommands) actCommand(change result.Change, flag, usage string, com
 
 func (c *casesCommands) printOutcomes(outcomes []cases.Outcome) error {
 	if c.json {
-		return printJSON(c.stdout, outcomes)
+		return reports.WriteJSON(c.stdout, outcomes)
 	}
 	for _, o := range outcomes {
 		label := o.ID
@@ -151,66 +146,6 @@ func (c *casesCommands) printOutcomes(outcomes []cases.Outcome) error {
 		if o.AwaitsApproval {
 			fmt.Fprintf(c.stdout, "  It stays open until a second person runs: paidonce cases approve %s --reason TEXT\n", o.ID)
 		}
-	}
-	return nil
-}
-
-func (c *casesCommands) importCommand() *cobra.Command {
-	var dryRun bool
-	command := &cobra.Command{
-		Use:   "import FILE",
-		Short: "Read owners, notes and decisions back from a workbook",
-		Long: `import applies what was typed in the yellow columns of a run's workbook, and lists
-each change. It is safe to repeat. A row whose case has changed since the workbook
-was written is refused; the other rows still apply, and the exit status is 1.`,
-		Example: `  paidonce cases import report.xlsx --dry-run
-  paidonce cases import report.xlsx --by analyst-1`,
-		Args: cobra.ExactArgs(1),
-		RunE: func(command *cobra.Command, args []string) error {
-			return c.importWorkbook(command.Context(), args[0], dryRun)
-		},
-	}
-	command.Flags().BoolVar(&dryRun, "dry-run", false, "show what would change, and change nothing")
-	c.registerBy(command)
-	return command
-}
-
-func (c *casesCommands) importWorkbook(ctx context.Context, path string, dryRun bool) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	rows, err := cases.ReadWorkbook(file)
-	if err = errors.Join(err, file.Close()); err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	var outcomes []cases.Outcome
-	if _, err = c.withHistory(ctx, func(history *store.Store) (err error) {
-		outcomes, err = history.ImportCases(ctx, c.person(), rows, dryRun)
-		return err
-	}); err != nil {
-		return err
-	}
-	if err := c.printOutcomes(outcomes); err != nil {
-		return err
-	}
-	var applied, refused int
-	for _, o := range outcomes {
-		if o.Refusal != "" {
-			refused++
-		} else if len(o.Done) > 0 {
-			applied++
-		}
-	}
-	layout := "Rows with entries: %d applied, %d already done, %d refused.\n"
-	if dryRun {
-		layout = "Dry run: nothing was changed. Rows with entries: %d to apply, %d already done, %d refused.\n"
-	}
-	if !c.json {
-		fmt.Fprintf(c.stdout, layout, applied, len(outcomes)-applied-refused, refused)
-	}
-	if refused > 0 {
-		return exitFailed
 	}
 	return nil
 }

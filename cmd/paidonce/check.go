@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 
 	"github.com/paidonce/paidonce/internal/pipeline"
 	"github.com/paidonce/paidonce/internal/result"
@@ -69,9 +68,7 @@ func (a *app) check(ctx context.Context, o *checkOptions) error {
 	default:
 		r, err = p.Check(ctx, asOf, o.complete)
 	}
-	if refusal, ok := errors.AsType[pipeline.Refusal](err); ok {
-		return usageError{refusal}
-	} else if err != nil {
+	if err != nil {
 		return err
 	}
 	workbook, err := p.Publish(ctx, r, o.out)

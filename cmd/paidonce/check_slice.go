@@ -1,8 +1,6 @@
 package main
 
 import (
-	"slices"
-
 	"github.com/paidonce/paidonce/internal/record"
 	"github.com/paidonce/paidonce/internal/result"
 	"github.com/paidonce/paidonce/internal/settings"
@@ -28,10 +26,10 @@ func (o *sliceOptions) registerSlice(command *cobra.Command) {
 // slice is nil if the options leave nothing out. A mistyped word is refused, since it would give an empty, clean report.
 func (o *sliceOptions) slice(s *settings.Settings, asOf record.Time) (slice *result.Slice, err error) {
 	slice = &result.Slice{Customers: o.customers}
-	if slice.From, err = sliceEdge("from", o.from, s, settings.StartOfDay); err != nil {
+	if slice.From, err = parseTimeFlag("from", o.from, s, settings.StartOfDay); err != nil {
 		return nil, err
 	}
-	if slice.To, err = sliceEdge("to", o.to, s, settings.EndOfDay); err != nil {
+	if slice.To, err = parseTimeFlag("to", o.to, s, settings.EndOfDay); err != nil {
 		return nil, err
 	}
 	switch {
@@ -60,26 +58,4 @@ func (o *sliceOptions) slice(s *settings.Settings, asOf record.Time) (slice *res
 		return nil, nil
 	}
 	return slice, nil
-}
-
-func sliceEdge(flag, text string, s *settings.Settings, edge settings.Edge) (record.Time, error) {
-	if text == "" {
-		return 0, nil
-	}
-	t, err := settings.ParseTime(text, s.Zone, edge)
-	if err != nil {
-		return 0, usagef("--%s %w", flag, err)
-	}
-	return t, nil
-}
-
-// knownWords returns each of the given words once.
-func knownWords[T ~string](flag string, given []string, known []T) (words []T, err error) {
-	err = checkChoices(flag, given, known)
-	for _, word := range given {
-		if !slices.Contains(words, T(word)) {
-			words = append(words, T(word))
-		}
-	}
-	return words, err
 }

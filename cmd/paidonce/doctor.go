@@ -11,7 +11,7 @@ import (
 )
 
 func (a *app) doctorCommand() *cobra.Command {
-	var o reportOptions
+	var o asOfOption
 	var asJSON bool
 	command := &cobra.Command{
 		Use:   "doctor",
@@ -31,7 +31,7 @@ It exits with 0 if it has no complaint, and with 1 if it has any.`,
 	return command
 }
 
-func (a *app) doctor(ctx context.Context, o *reportOptions, asJSON bool) error {
+func (a *app) doctor(ctx context.Context, o *asOfOption, asJSON bool) error {
 	s, err := a.loadSettings()
 	if err != nil {
 		return err
@@ -42,12 +42,13 @@ func (a *app) doctor(ctx context.Context, o *reportOptions, asJSON bool) error {
 	}
 	bar := a.progress()
 	observations, err := pipeline.New(s, programVersion(), bar).Doctor(ctx, asOf)
-	if bar.clear(); err != nil {
+	bar.clear()
+	if err != nil {
 		return err
 	}
 	well := !slices.ContainsFunc(observations, func(o doctor.Observation) bool { return o.Outcome == doctor.Problem })
 	if asJSON {
-		err = printJSON(a.stdout, struct {
+		err = reports.WriteJSON(a.stdout, struct {
 			OK    bool                 `json:"ok"`
 			Tests []doctor.Observation `json:"tests"`
 		}{well, observations})

@@ -104,11 +104,10 @@ func (a *app) findExplanation(ctx context.Context, s *settings.Settings, id stri
 	return pipeline.New(s, programVersion(), bar).ExplainFromSources(ctx, id, asOf)
 }
 
-func (a *app) explainFromHistory(ctx context.Context, s *settings.Settings, id string) (*result.Explanation, error) {
-	history, err := store.OpenExisting(ctx, s, a.stderr)
-	if err != nil {
-		return nil, err
-	}
-	e, err := pipeline.New(s, programVersion(), nil).ExplainFromHistory(ctx, history, id)
-	return e, errors.Join(err, history.Close())
+func (a *app) explainFromHistory(ctx context.Context, s *settings.Settings, id string) (e *result.Explanation, err error) {
+	err = a.withHistory(ctx, s, func(p *pipeline.Pipeline, history *store.Store) (err error) {
+		e, err = p.ExplainFromHistory(ctx, history, id)
+		return err
+	})
+	return e, err
 }

@@ -15,7 +15,10 @@ import (
 
 const monthLayout = "2006-01"
 
-type feesOptions struct{ asOf, month string }
+type feesOptions struct {
+	asOfOption
+	month string
+}
 
 func (a *app) feesCommand() *cobra.Command {
 	var o feesOptions
@@ -44,13 +47,14 @@ func (a *app) fees(ctx context.Context, o *feesOptions) error {
 	if !slices.ContainsFunc(s.Accounts, func(account settings.Account) bool { return len(account.Prices) > 0 }) {
 		return usagef("the settings have no fee schedule. Add one under fees, as docs/fees.md shows.")
 	}
-	asOf, err := (&reportOptions{asOf: o.asOf}).asOfTime(s)
+	asOf, err := o.asOfTime(s)
 	if err != nil {
 		return err
 	}
 	bar := a.progress()
 	found, unread, err := pipeline.New(s, programVersion(), bar).Overcharges(ctx, asOf)
-	if bar.clear(); err != nil {
+	bar.clear()
+	if err != nil {
 		return err
 	}
 	found = slices.DeleteFunc(found, func(c result.Overcharge) bool { return o.month != "" && c.At.In(s.Zone).Format(monthLayout) != o.month })

@@ -90,7 +90,7 @@ func (a *app) inspect(ctx context.Context, path string, o *inspectOptions) error
 		return err
 	}
 	if o.json {
-		err = printJSON(a.stdout, found)
+		err = reports.WriteJSON(a.stdout, found)
 	} else if !found.Unreadable {
 		err = a.printInspection(&found)
 	}

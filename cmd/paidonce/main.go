@@ -12,6 +12,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/paidonce/paidonce/internal/pipeline"
 	"github.com/paidonce/paidonce/internal/settings"
 	"github.com/paidonce/paidonce/reports"
 )
@@ -66,7 +67,8 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) exitStatu
 	if _, ok := errors.AsType[*settings.Error](err); ok {
 		return exitUsage
 	}
-	if _, ok := errors.AsType[usageError](err); ok || !app.started {
+	_, refused := errors.AsType[pipeline.Refusal](err)
+	if _, ok := errors.AsType[usageError](err); ok || refused || !app.started {
 		fmt.Fprintf(stderr, "See '%s --help'.\n", command.CommandPath())
 		return exitUsage
 	}

@@ -15,7 +15,7 @@ import (
 
 // reportOptions are those of every command that reconciles and reports.
 type reportOptions struct {
-	asOf   string
+	asOfOption
 	out    string
 	failOn result.Severity
 	bundle bundlePath
@@ -29,19 +29,29 @@ func (o *reportOptions) register(command *cobra.Command) {
 	flags.TextVar(&o.failOn, "fail-on", o.failOn, "exit with 4 if an open finding has this `SEVERITY` or a higher one: low, medium, high or critical")
 }
 
-func (o *reportOptions) asOfTime(s *settings.Settings) (record.Time, error) {
+// asOfOption is the text of --as-of, which only the settings' zone makes a time of.
+type asOfOption struct{ asOf string }
+
+// asOfTime is now if neither the command line nor the settings give a time.
+func (o *asOfOption) asOfTime(s *settings.Settings) (record.Time, error) {
 	t, err := o.givenAsOf(s)
 	return cmp.Or(t, record.TimeOf(time.Now().Truncate(time.Second))), err
 }
 
-// givenAsOf is zero if neither the command line nor the settings give a time.
-func (o *reportOptions) givenAsOf(s *settings.Settings) (record.Time, error) {
-	if o.asOf == "" {
-		return s.AsOf, nil
+// givenAsOf is zero if neither gives one.
+func (o *asOfOption) givenAsOf(s *settings.Settings) (record.Time, error) {
+	t, err := parseTimeFlag("as-of", o.asOf, s, settings.EndOfDay)
+	return cmp.Or(t, s.AsOf), err
+}
+
+// parseTimeFlag gives zero for a flag that was not set.
+func parseTimeFlag(flag, text string, s *settings.Settings, edge settings.Edge) (record.Time, error) {
+	if text == "" {
+		return 0, nil
 	}
-	t, err := settings.ParseTime(o.asOf, s.Zone, settings.EndOfDay)
+	t, err := settings.ParseTime(text, s.Zone, edge)
 	if err != nil {
-		return 0, usagef("--as-of %w", err)
+		return 0, usagef("--%s %w", flag, err)
 	}
 	return t, nil
 }

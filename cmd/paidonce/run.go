@@ -85,9 +85,6 @@ func (a *app) run(ctx context.Context, o *runOptions) (err error) {
 		err = errors.Join(err, o.bundle.writeAfterRun(ctx, p, history, r.Run.ID))
 	}
 	bar.clear()
-	if refusal, ok := errors.AsType[pipeline.Refusal](err); ok {
-		return usageError{refusal}
-	}
 	if r == nil || workbook == "" {
 		return err
 	}

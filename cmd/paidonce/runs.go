@@ -3,12 +3,13 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 	"text/tabwriter"
 	"time"
 
+	"github.com/paidonce/paidonce/internal/pipeline"
 	"github.com/paidonce/paidonce/internal/store"
 	"github.com/paidonce/paidonce/reports"
 	"github.com/spf13/cobra"
@@ -40,16 +41,15 @@ func (a *app) runs(ctx context.Context, o *runsOptions) error {
 	if err != nil {
 		return err
 	}
-	history, err := store.OpenExisting(ctx, s, a.stderr)
-	if err != nil {
+	var runs []store.Run
+	if err := a.withHistory(ctx, s, func(_ *pipeline.Pipeline, history *store.Store) (err error) {
+		runs, err = history.Runs(ctx, int(o.last))
 		return err
-	}
-	runs, err := history.Runs(ctx, int(o.last))
-	if err = errors.Join(err, history.Close()); err != nil {
+	}); err != nil {
 		return err
 	}
 	if o.json {
-		return printJSON(a.stdout, runs)
+		return reports.WriteJSON(a.stdout, runs)
 	}
 	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintf(table, "Run\tAs of (%s)\tOutcome\tTook\tFiles\tRows\tNew\tCleared\tOpen\tSigned by\tReport or failure\n", s.Zone)
@@ -64,4 +64,13 @@ func (a *app) runs(ctx context.Context, o *runsOptions) error {
 			cmp.Or(string(run.Verdict), string(run.Status)), figures, reports.Printable(strings.Join(run.SignedBy, ", ")), reports.Printable(run.Report+run.Failure))
 	}
 	return table.Flush()
+}
+
+// parseRun gives 0 for the latest run.
+func parseRun(text string) (int64, error) {
+	id, err := strconv.ParseInt(text, 10, 64)
+	if text != "latest" && (err != nil || id < 1) {
+		return 0, usagef("%q is not a run. Give its number, as paidonce runs lists it, or the word latest.", text)
+	}
+	return id, nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/paidonce/paidonce/internal/pipeline"
 	"github.com/paidonce/paidonce/internal/seal"
@@ -15,17 +16,6 @@ import (
 type verifyOptions struct {
 	digest        digestFlag
 	history, json bool
-}
-
-// digestFlag refuses an empty value, so that a script with an unset variable cannot skip the comparison.
-type digestFlag struct{ seal.Digest }
-
-func (d *digestFlag) String() string { return string(d.Digest) }
-func (d *digestFlag) Type() string   { return "digest" }
-
-func (d *digestFlag) Set(text string) (err error) {
-	d.Digest, err = seal.ParseDigest(text)
-	return err
 }
 
 func (a *app) verifyCommand() *cobra.Command {
@@ -54,7 +44,7 @@ from a notification or a sign-off. The exit status is 0 if verified, and else 1.
 			return a.verifyBundle(command.Context(), args[0], &o)
 		},
 	}
-	command.Flags().Var(&o.digest, "digest", "the `DIGEST` from a notification or a sign-off")
+	command.Flags().Var(&o.digest, "digest", "the `DIGEST` from a notification, or the head that a sign-off printed")
 	command.Flags().BoolVar(&o.history, "history", false, "check the stored history, not a bundle")
 	command.Flags().BoolVar(&o.json, "json", false, "print JSON")
 	return command
@@ -63,12 +53,18 @@ from a notification or a sign-off. The exit status is 0 if verified, and else 1.
 func (a *app) verifyBundle(ctx context.Context, path string, o *verifyOptions) error {
 	bar := a.progress()
 	v, err := pipeline.Verify(ctx, path, o.digest.Digest, programVersion(), bar)
-	if bar.clear(); err != nil {
+	bar.clear()
+	if err != nil {
 		return err
 	}
 	if o.json {
-		return conclude(v.Verified, printJSON(a.stdout, v))
+		return conclude(v.Verified, reports.WriteJSON(a.stdout, v))
 	}
+	a.printVerification(v)
+	return conclude(v.Verified, nil)
+}
+
+func (a *app) printVerification(v *pipeline.Verification) {
 	headline := "NOT VERIFIED: the bundle is not intact."
 	switch {
 	case v.Verified:
@@ -88,21 +84,34 @@ func (a *app) verifyBundle(ctx context.Context, path string, o *verifyOptions) e
 		}
 		fmt.Fprintf(a.stdout, "  Report: %s\n  Digest: %s%s\n", reports.Printable(v.Report), v.Digest, anchor)
 	}
+	if v.Verified {
+		fmt.Fprintf(a.stdout, "  Its own verdict: %s\n", strings.ReplaceAll(v.Verdict, "_", " "))
+	}
 	if v.NeedsVersion != "" {
 		fmt.Fprintf(a.stdout, "  %s\n", reports.Printable(v.NeedsVersion))
 	}
 	printSentences(a.stdout, "What differs", v.Differences)
 	printSentences(a.stdout, "Done again", v.Done)
-	printSentences(a.stdout, "Sign-offs", v.SignOffs)
+	signOffs := v.SignOffs
+	if v.Verified && v.Unsigned != "" {
+		signOffs = append(signOffs, fmt.Sprintf("The bundle holds no sign-off by a %s.", v.Unsigned))
+	}
+	printSentences(a.stdout, "Sign-offs", signOffs)
 	if len(v.Differences) == 0 {
 		printSentences(a.stdout, "Taken on trust", v.OnTrust)
 	}
-	return conclude(v.Verified, nil)
 }
 
 func (a *app) verifyHistory(ctx context.Context, o *verifyOptions) error {
+	s, err := a.loadSettings()
+	if err != nil {
+		return err
+	}
 	var h *pipeline.HistoryVerification
-	err := a.withPipeline(ctx, func(p *pipeline.Pipeline, history *store.Store) (err error) {
+	err = a.withHistory(ctx, s, func(p *pipeline.Pipeline, history *store.Store) (err error) {
+		if err := pipeline.RefusePeriodDigest(ctx, history, o.digest.Digest); err != nil {
+			return err
+		}
 		h, err = p.VerifyHistory(ctx, history, o.digest.Digest)
 		return err
 	})
@@ -110,7 +119,7 @@ func (a *app) verifyHistory(ctx context.Context, o *verifyOptions) error {
 		return err
 	}
 	if o.json {
-		return conclude(h.Verified, printJSON(a.stdout, h))
+		return conclude(h.Verified, reports.WriteJSON(a.stdout, h))
 	}
 	if h.Verified {
 		fmt.Fprintln(a.stdout, "VERIFIED: the stored history is as its hash chain says.")

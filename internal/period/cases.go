@@ -138,7 +138,8 @@ func (r *Report) rollCases(b *Basis) {
 			r.FoundLater++
 		}
 	}
-	r.Cases = slices.SortedFunc(maps.Values(rolls), func(a, b *CaseRoll) int { return a.Cmp(b.Key) })
+	r.Cases = slices.AppendSeq(r.Cases, maps.Values(rolls))
+	slices.SortFunc(r.Cases, func(a, b *CaseRoll) int { return a.Cmp(b.Key) })
 	slices.SortFunc(r.CaseChanges, func(a, b CaseChange) int { return cmp.Compare(a.Sequence, b.Sequence) })
 	slices.SortFunc(r.OpenCases, func(a, b OpenCase) int { return cmp.Or(cmp.Compare(a.Since, b.Since), cmp.Compare(a.ID, b.ID)) })
 }

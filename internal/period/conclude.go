@@ -47,7 +47,7 @@ func Conclude(b *Basis, t *Tally) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Report{Name: Name(b.Span, zone), Span: b.Span, Timezone: zone.String(), Zone: zone, Cutoff: b.Cutoff, End: b.End(), Version: b.Version}
+	r := newReport(b, zone)
 	for i := range b.Sources {
 		if b.Sources[i].CountsAt(b.Cutoff.Run) {
 			r.Sources = append(r.Sources, b.Sources[i].Source)
@@ -64,7 +64,7 @@ func Conclude(b *Basis, t *Tally) (*Report, error) {
 	slices.SortFunc(r.Population, func(a, b Total) int {
 		return cmp.Or(cmp.Compare(b.Input, a.Input), a.Cmp(b.Key), cmp.Compare(a.Part, b.Part), cmp.Compare(a.Outcome, b.Outcome))
 	})
-	r.Deposits, r.Accounts = t.Deposits, len(b.Accounts)
+	r.Deposits = append(r.Deposits, t.Deposits...)
 	for _, a := range b.Accounts {
 		if !slices.ContainsFunc(b.Settings.Banks, func(bank settings.Account) bool { return slices.Contains(bank.Bank.Accounts, a.Name) }) {
 			r.Unbanked = append(r.Unbanked, a.Name)
@@ -74,6 +74,7 @@ func Conclude(b *Basis, t *Tally) (*Report, error) {
 	r.register(b)
 	r.listChanges(b)
 	r.annotate(b)
+	r.Verdict = r.judge()
 	return r, r.Seal()
 }
 
@@ -176,7 +177,7 @@ func (s *side) roll(key Key, flow Flow) Roll {
 // bridge adds up each reason from its own items or totals. Only the remainder looks at the closing balances.
 func (r *Report) bridge(t *Tally) {
 	reasons := Reasons()
-	r.Items = t.Items
+	r.Items = append(r.Items, t.Items...)
 	slices.SortFunc(r.Items, func(a, b Item) int {
 		if a.Key != b.Key || a.Reason != b.Reason {
 			return cmp.Or(a.Cmp(b.Key), cmp.Compare(slices.Index(reasons, a.Reason), slices.Index(reasons, b.Reason)))

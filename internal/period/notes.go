@@ -17,14 +17,8 @@ func (r *Report) annotate(b *Basis) {
 	if r.End < r.Span.To {
 		r.Incomplete = append(r.Incomplete, "The period is not over: the last run is as of "+minute(r.End)+".")
 	}
-	for i := range b.Cases {
-		c, e := &b.Cases[i], b.Cases[i].Latest()
-		// Nothing says which days a bad file is for.
-		undated := e.Rule == result.UnreadableFile || e.Rule == result.UnbalancedFile
-		if isOpen(e) && e.Rule.BlocksVerdict() && (undated || c.Since <= r.End) {
-			r.Incomplete = append(r.Incomplete, fmt.Sprintf("Case %s is open: %s.", e.ID, strings.TrimSpace(fmt.Sprint(c.Account, " ", e.Rule, "/", e.Cause))))
-		}
-	}
+	r.noteInputFaults(b)
+	r.noteUnusedBalances(b)
 	for _, a := range b.Accounts {
 		name := b.BalanceName(a.Name)
 		switch {
@@ -55,6 +49,38 @@ func (r *Report) annotate(b *Basis) {
 	}
 	if b.Overlaps {
 		r.Notes = append(r.Notes, "These days overlap a closed period. Late facts are shown on their own dates, so figures may differ from the closed ones.")
+	}
+}
+
+func (r *Report) noteInputFaults(b *Basis) {
+	for i := range b.Cases {
+		c, e := &b.Cases[i], b.Cases[i].Latest()
+		// Nothing says which days a bad file is for.
+		undated := e.Rule == result.UnreadableFile || e.Rule == result.UnbalancedFile
+		if !e.Rule.BlocksVerdict() || !undated && c.Since > r.End {
+			continue
+		}
+		fault := strings.TrimSpace(fmt.Sprint(c.Account, " ", e.Rule, "/", e.Cause))
+		if isOpen(e) {
+			r.Incomplete = append(r.Incomplete, fmt.Sprintf("Case %s is open: %s.", e.ID, fault))
+		} else if e.Status == result.Accepted {
+			r.Waived = append(r.Waived, fmt.Sprintf("%s (%s)", e.ID, fault))
+		}
+	}
+}
+
+// noteUnusedBalances explains "not tied" to someone who gave the figures under a date next to the right one.
+func (r *Report) noteUnusedBalances(b *Basis) {
+	const near = 3 // days, as from a Friday's statement to a month that ends on Sunday
+	last := r.Span.To.In(r.Zone)
+	date := func(days int) string { return last.AddDate(0, 0, days).Format(time.DateOnly) }
+	givenFor := func(date string) bool {
+		return slices.ContainsFunc(b.Given, func(g settings.GivenBalance) bool { return g.Date == date })
+	}
+	for days := -near; days <= near && !givenFor(date(0)); days++ {
+		if givenFor(date(days)) {
+			r.Notes = append(r.Notes, fmt.Sprintf("The balances given for %s were not used, since the period ends on %s.", date(days), date(0)))
+		}
 	}
 }
 

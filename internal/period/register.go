@@ -31,12 +31,14 @@ type Change struct {
 func (r *Report) register(b *Basis) {
 	start := record.Never
 	byDay := map[string][]*Run{}
+	var afterwards []Day
 	for _, run := range b.Runs {
-		run.Settings, start = nil, min(start, run.AsOf)
+		run.Settings = nil
+		start = min(start, run.AsOf)
 		if date := run.AsOf.In(r.Zone).Format(time.DateOnly); run.AsOf <= r.End {
 			byDay[date] = append(byDay[date], &run)
 		} else if run.ID == b.Cutoff.Run {
-			defer func() { r.Days = append(r.Days, Day{Date: date, Run: &run}) }()
+			afterwards = []Day{{Date: date, Run: &run}}
 		}
 	}
 	for _, account := range b.Accounts {
@@ -47,6 +49,7 @@ func (r *Report) register(b *Basis) {
 	for ; ; day++ {
 		date := time.Date(year, month, day, 0, 0, 0, 0, time.UTC).Format(time.DateOnly)
 		if date > last {
+			r.Days = append(r.Days, afterwards...)
 			return
 		}
 		if len(byDay[date]) == 0 {

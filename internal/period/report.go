@@ -16,6 +16,7 @@ import (
 // Report is one period. Every amount is signed as the provider's balance sees it: money in is positive.
 type Report struct {
 	Name     string         `json:"period"`
+	Verdict  Verdict        `json:"verdict"`
 	Span     record.Span    `json:"span"`
 	Timezone string         `json:"timezone"`
 	Zone     *time.Location `json:"-"`
@@ -28,6 +29,8 @@ type Report struct {
 	// Incomplete says why the inputs cannot be relied on, and Notes what else a reader must know.
 	Incomplete []string `json:"incomplete"`
 	Notes      []string `json:"notes"`
+	// Waived names the accepted cases that would otherwise be among the Incomplete.
+	Waived []string `json:"waived"`
 
 	Balances    []*Balance   `json:"balances"`
 	Items       []Item       `json:"bridge_items"`
@@ -50,6 +53,16 @@ type Report struct {
 	Settings []result.Setting `json:"settings"`
 	// Digest is the SHA-256 of all the rest.
 	Digest string `json:"digest"`
+}
+
+// newReport starts every list empty, so that none is null in JSON.
+func newReport(b *Basis, zone *time.Location) *Report {
+	return &Report{
+		Name: Name(b.Span, zone), Span: b.Span, Timezone: zone.String(), Zone: zone, Cutoff: b.Cutoff, End: b.End(), Version: b.Version,
+		Incomplete: []string{}, Notes: []string{}, Waived: []string{}, Balances: []*Balance{}, Items: []Item{}, PriorPeriod: []PriorItem{},
+		Population: []Total{}, Cases: []*CaseRoll{}, OpenCases: []OpenCase{}, CaseChanges: []CaseChange{}, Days: []Day{}, Changes: []Change{},
+		Deposits: []result.Deposit{}, Unbanked: []string{}, Sources: []record.Source{}, Accounts: len(b.Accounts),
+	}
 }
 
 // Seal sets the digest.

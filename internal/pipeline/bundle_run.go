@@ -36,7 +36,8 @@ func (p *Pipeline) BundleRun(ctx context.Context, st *store.Store, id int64, pat
 			return err
 		}
 		e.addRecords = func(w *bundle.Writer) { w.AddRecords(e.sources, blocks) }
-		if e.papers.Records = seal.OfRecords(blocks); len(e.seal.Uncovered(e.papers)) > 0 {
+		e.papers.Records = seal.OfRecords(blocks)
+		if len(e.seal.Uncovered(e.papers)) > 0 {
 			return fmt.Errorf("the stored %s of run %d are not as they were sealed, so no bundle was written. Find out more with: paidonce verify --history",
 				e.seal.Uncovered(e.papers), e.seal.Number(seal.Run))
 		}

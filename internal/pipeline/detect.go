@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/paidonce/paidonce/ingest"
 	"github.com/paidonce/paidonce/internal/settings"
@@ -72,20 +71,4 @@ func union(list, more []string) []string {
 		}
 	}
 	return list
-}
-
-// listFiles lists an account's files, whether the settings or a command line name them.
-func (p *Pipeline) listFiles(ctx context.Context, account *settings.Account) (files []storage.File, err error) {
-	if account.Given == nil {
-		return p.files.List(ctx, account.Files)
-	}
-	for _, place := range account.Given {
-		listed, err := p.files.List(ctx, place)
-		if err != nil {
-			return nil, err
-		}
-		files = append(files, listed...)
-	}
-	slices.SortFunc(files, func(a, b storage.File) int { return strings.Compare(a.Name, b.Name) })
-	return slices.CompactFunc(files, func(a, b storage.File) bool { return a.Name == b.Name }), nil
 }

@@ -134,7 +134,8 @@ func (b *probe) readFiles(ctx context.Context, account *settings.Account, delive
 			}
 		}
 	}
-	if b.Metadata[account.Name] = metadata; len(b.observations) == complaints {
+	b.Metadata[account.Name] = metadata
+	if len(b.observations) == complaints {
 		b.approve(doctor.Files, account.Name, fmt.Sprintf("%s can be listed and read. Latest files read: %d, with %d lines.", account.Files.Path, files, rows))
 	}
 }

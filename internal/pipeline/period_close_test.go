@@ -47,7 +47,7 @@ func (c computed) shows(t *testing.T, want ...string) computed {
 
 // closePeriod signs, as people do.
 func (s *shop) closePeriod(c computed) error {
-	_, err := pipelineIn(s, s.dir).SignPeriod(s.Context(), s.history, c.Span, Signing{
+	_, _, err := pipelineIn(s, s.dir).SignPeriod(s.Context(), s.history, c.Span, Signing{
 		Seen: seal.Digest(c.Digest), Signatures: []store.Signature{{Role: store.Preparer, Person: cases.Person{Name: "analyst-1"}}},
 	})
 	return err

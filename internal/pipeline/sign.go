@@ -53,8 +53,8 @@ func workbookDigest(documents []document) (seal.Digest, error) {
 	return content.Digest(), err
 }
 
-// SignPeriod signs a period's report, and returns all its sign-offs. The first closes the period.
-func (p *Pipeline) SignPeriod(ctx context.Context, st *store.Store, span record.Span, signing Signing) ([]seal.Seal, error) {
+// SignPeriod signs a period's report, and returns all its sign-offs and its verdict. The first closes the period.
+func (p *Pipeline) SignPeriod(ctx context.Context, st *store.Store, span record.Span, signing Signing) ([]seal.Seal, period.Verdict, error) {
 	var now PublishedPeriod
 	var report store.Signed
 	err := st.Look(ctx, func(view *store.View) (err error) {
@@ -71,13 +71,30 @@ func (p *Pipeline) SignPeriod(ctx context.Context, st *store.Store, span record.
 		return err
 	})
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
 	if signing.Seen != "" && signing.Seen != report.Digest && signing.Seen != report.Evidence {
-		return nil, fmt.Errorf("the report of %s no longer has that digest: a run, a decision or a setting has changed it, or it is another period's. "+
+		return nil, "", fmt.Errorf("the report of %s no longer has that digest: a run, a decision or a setting has changed it, or it is another period's. "+
 			"Report again, and sign that. Nothing was recorded.", report.Period)
 	}
-	return st.SignPeriod(ctx, now.Basis, now.Report, report, signing.Signatures...)
+	signOffs, err := st.SignPeriod(ctx, now.Basis, now.Report, report, signing.Signatures...)
+	return signOffs, now.Report.Verdict, err
+}
+
+// RefusePeriodDigest is for a digest that should be a link of the chain. That of a closed period's
+// report is none, and would make a sound history look altered.
+func RefusePeriodDigest(ctx context.Context, st *store.Store, digest seal.Digest) error {
+	if digest == "" {
+		return nil
+	}
+	return st.Look(ctx, func(view *store.View) error {
+		signOffs, err := view.SignOffs(ctx, digest)
+		if err == nil && len(signOffs) > 0 && signOffs[0].Text(seal.Period) != "" {
+			return Refusal{fmt.Errorf("that is the digest of the report of %s, which is no link of the chain. "+
+				"Give the head of the chain, from its sign-off or its Summary sheet.", ReportName(signOffs[0]))}
+		}
+		return err
+	})
 }
 
 func (p *Pipeline) signablePeriod(ctx context.Context, view *store.View, now *PublishedPeriod) (report store.Signed, err error) {
@@ -85,7 +102,8 @@ func (p *Pipeline) signablePeriod(ctx context.Context, view *store.View, now *Pu
 	var records seal.Fingerprints
 	now.Report, err = ComputePeriod(ctx, now.Basis, func(yield func([]record.Block, error) bool) {
 		for part, err := range PeriodPayments(ctx, view, now.Basis) {
-			if records.Add(part); !yield(part, err) {
+			records.Add(part)
+			if !yield(part, err) {
 				return
 			}
 		}
@@ -103,4 +121,24 @@ func (p *Pipeline) signablePeriod(ctx context.Context, view *store.View, now *Pu
 	report = store.Signed{Run: now.Basis.Cutoff.Run, Period: now.Report.Name, Digest: seal.Digest(now.Report.Digest), Evidence: sealed.Digest()}
 	report.Workbook, err = workbookDigest(periodDocuments(now.Report))
 	return report, err
+}
+
+// ReportName says which report a seal or a sign-off is of.
+func ReportName(s seal.Seal) string {
+	switch {
+	case s.Text(seal.Period) != "":
+		return "period " + s.Text(seal.Period)
+	case s.Text(seal.Run) != "":
+		return "run " + s.Text(seal.Run)
+	}
+	return "a check"
+}
+
+// DescribeSignOff says who signed what, and when.
+func DescribeSignOff(s seal.Seal) string {
+	text := fmt.Sprintf("%s signed %s as %s at %s, under the account %s.", s.Text(seal.By), ReportName(s), s.Text(seal.Role), s.Text(seal.At), s.Text(seal.OSUser))
+	if note := s.Text(seal.Note); note != "" {
+		text += " Note: " + note
+	}
+	return text
 }

@@ -128,9 +128,10 @@ func (s *slicing) addToBooks(block record.Block) {
 func (s *slicing) readFiles(ctx context.Context, spans []record.Span) (more bool, err error) {
 	for _, rack := range s.racks {
 		added, err := rack.readAround(ctx, spans)
-		if more = more || added; err != nil {
+		if err != nil {
 			return false, err
 		}
+		more = more || added
 	}
 	return more, nil
 }

@@ -76,54 +76,54 @@ func intoRacks(deliveries []delivery) (racks []*rack) {
 	}
 	for _, key := range keys {
 		slices.SortStableFunc(all[key], func(a, b placed) int { return cmp.Or(cmp.Compare(a.days.From, b.days.From), a.batch-b.batch) })
-		s := &rack{read: map[int][]record.Reading{}, wanted: map[int]bool{}}
+		r := &rack{read: map[int][]record.Reading{}, wanted: map[int]bool{}}
 		for _, p := range all[key] {
-			if s.deliveries = append(s.deliveries, p.delivery); !p.days.IsZero() {
-				s.dates = append(s.dates, p.days)
+			if r.deliveries = append(r.deliveries, p.delivery); !p.days.IsZero() {
+				r.dates = append(r.dates, p.days)
 			}
 		}
-		racks = append(racks, s)
+		racks = append(racks, r)
 	}
 	return racks
 }
 
 // readAround reads what may have lines within the spans, and reports whether any of it did not take part before.
-func (s *rack) readAround(ctx context.Context, spans []record.Span) (more bool, err error) {
+func (r *rack) readAround(ctx context.Context, spans []record.Span) (more bool, err error) {
 	var places []int
 	var due []delivery
 	for _, span := range spans {
-		for _, i := range s.around(ctx, span) {
-			if _, read := s.read[i]; !read && !s.wanted[i] {
-				places, due = append(places, i), append(due, s.deliveries[i])
+		for _, i := range r.around(ctx, span) {
+			if _, read := r.read[i]; !read && !r.wanted[i] {
+				places, due = append(places, i), append(due, r.deliveries[i])
 			}
-			more, s.wanted[i] = more || !s.wanted[i], true
+			more, r.wanted[i] = more || !r.wanted[i], true
 		}
 	}
 	readings, err := readDeliveries(ctx, due)
 	for k, i := range places {
 		n := min(max(len(due[k].files), 1), len(readings))
-		s.read[i], readings = readings[:n], readings[n:]
+		r.read[i], readings = readings[:n], readings[n:]
 	}
 	return more, err
 }
 
 // around returns the deliveries for a span, with a neighbour on each side: the date in a name may
 // be that of the first line or of the export, and a gap shows only between two files.
-func (s *rack) around(ctx context.Context, span record.Span) (places []int) {
-	n := len(s.deliveries)
-	if n == 1 && s.dates == nil && s.writtenBefore(span.From) {
+func (r *rack) around(ctx context.Context, span record.Span) (places []int) {
+	n := len(r.deliveries)
+	if n == 1 && r.dates == nil && r.writtenBefore(span.From) {
 		return nil
 	}
 	first, last := 0, n-1
 	switch {
-	case s.dates != nil:
-		return s.aroundByDate(span)
+	case r.dates != nil:
+		return r.aroundByDate(span)
 	case n > 1 && span.From != 0:
 		// A batch whose dates cannot be learnt widens what is read.
-		first = max(sort.Search(n, func(i int) bool { to := s.probe(ctx, i).To; return to == 0 || to >= span.From })-1, 0)
+		first = max(sort.Search(n, func(i int) bool { to := r.probe(ctx, i).To; return to == 0 || to >= span.From })-1, 0)
 	}
 	if n > 1 && span.To != record.Never {
-		last = min(sort.Search(n, func(i int) bool { return s.probe(ctx, i).From > span.To }), n-1)
+		last = min(sort.Search(n, func(i int) bool { return r.probe(ctx, i).From > span.To }), n-1)
 	}
 	for i := first; i <= last; i++ {
 		places = append(places, i)
@@ -131,16 +131,16 @@ func (s *rack) around(ctx context.Context, span record.Span) (places []int) {
 	return places
 }
 
-func (s *rack) aroundByDate(span record.Span) (places []int) {
+func (r *rack) aroundByDate(span record.Span) (places []int) {
 	var before, after record.Time
-	for _, days := range s.dates {
+	for _, days := range r.dates {
 		if days.To < span.From {
 			before = days.From
 		} else if days.From > span.To && after == 0 {
 			after = days.From
 		}
 	}
-	for i, days := range s.dates {
+	for i, days := range r.dates {
 		if days.Overlaps(span) || days.From == before || days.From == after {
 			places = append(places, i)
 		}
@@ -149,17 +149,17 @@ func (s *rack) aroundByDate(span record.Span) (places []int) {
 }
 
 // writtenBefore reports whether the only delivery was stored before a time, and so has no line from then on.
-func (s *rack) writtenBefore(at record.Time) bool {
-	files := s.deliveries[0].files
+func (r *rack) writtenBefore(at record.Time) bool {
+	files := r.deliveries[0].files
 	return len(files) > 0 && !slices.ContainsFunc(files, func(f storage.File) bool { return f.Modified.Unix() <= 0 || record.TimeOf(f.Modified) >= at })
 }
 
 // probe reads a delivery to learn the times of its lines.
-func (s *rack) probe(ctx context.Context, i int) (lines record.Span) {
-	if _, read := s.read[i]; !read {
-		s.read[i] = s.deliveries[i].read(ctx)
+func (r *rack) probe(ctx context.Context, i int) (lines record.Span) {
+	if _, read := r.read[i]; !read {
+		r.read[i] = r.deliveries[i].read(ctx)
 	}
-	for _, reading := range s.read[i] {
+	for _, reading := range r.read[i] {
 		for _, block := range reading.Blocks {
 			for packed := range block.Each {
 				lines = lines.With(record.HeadOf(packed).At)
@@ -170,11 +170,11 @@ func (s *rack) probe(ctx context.Context, i int) (lines record.Span) {
 }
 
 // skipped counts the files that take no part. later says that the newest are among them.
-func (s *rack) skipped() (files int, later bool) {
-	for i, d := range s.deliveries {
-		if !s.wanted[i] {
+func (r *rack) skipped() (files int, later bool) {
+	for i, d := range r.deliveries {
+		if !r.wanted[i] {
 			files += len(d.files)
 		}
 	}
-	return files, len(s.wanted) > 0 && !s.wanted[len(s.deliveries)-1]
+	return files, len(r.wanted) > 0 && !r.wanted[len(r.deliveries)-1]
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/paidonce/paidonce/internal/record"
 	"github.com/paidonce/paidonce/internal/seal"
 	"github.com/paidonce/paidonce/internal/settings"
+	"github.com/paidonce/paidonce/internal/store"
 	"github.com/paidonce/paidonce/matcher"
 )
 
@@ -27,14 +28,18 @@ type Verification struct {
 	// DigestMatches is nil if no digest was given.
 	DigestMatches *bool `json:"digest_matches,omitempty"`
 	// Report says what the bundle is of.
-	Report      string      `json:"report,omitempty"`
-	Digest      seal.Digest `json:"digest,omitempty"`
-	Differences []string    `json:"differences"`
+	Report string      `json:"report,omitempty"`
+	Digest seal.Digest `json:"digest,omitempty"`
+	// Verdict is the report's own, of either kind. A report of faults can be verified as well as a clean one.
+	Verdict     string   `json:"verdict,omitempty"`
+	Differences []string `json:"differences"`
 	// NeedsVersion says why this program did not, or perhaps could not, do the work again.
 	NeedsVersion string   `json:"needs_version,omitempty"`
 	Done         []string `json:"done"`
 	SignOffs     []string `json:"sign_offs"`
-	OnTrust      []string `json:"taken_on_trust"`
+	// Unsigned is the first role in which nobody had signed. It is empty for a check, which cannot be signed.
+	Unsigned store.Role `json:"unsigned_by,omitempty"`
+	OnTrust  []string   `json:"taken_on_trust"`
 }
 
 // newVerification has empty lists, so that none is null in JSON.
@@ -150,7 +155,8 @@ func (v *verifier) readSeal() error {
 		return err
 	}
 	v.seal = seal.Seal(text)
-	v.Verification.Digest, v.Report = seal.Digest(cmp.Or(v.seal.Text(seal.Report), string(v.seal.Digest()))), ReportName(v.seal)+", made by paidonce "+v.seal.Text(seal.Program)
+	v.Verification.Digest = cmp.Or(seal.Digest(v.seal.Text(seal.Report)), v.seal.Digest())
+	v.Report = ReportName(v.seal) + ", made by paidonce " + v.seal.Text(seal.Program)
 	if !slices.Contains([]seal.Kind{seal.OfCheck, seal.OfRun, seal.OfPeriod}, v.seal.Kind()) {
 		return errors.New(sealName + " is not a seal that this version knows. If the bundle is newer than this program, upgrade paidonce")
 	}

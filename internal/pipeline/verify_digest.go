@@ -2,31 +2,11 @@ package pipeline
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/paidonce/paidonce/internal/seal"
+	"github.com/paidonce/paidonce/internal/store"
 )
-
-// ReportName says which report a seal or a sign-off is of.
-func ReportName(s seal.Seal) string {
-	switch {
-	case s.Text(seal.Period) != "":
-		return "period " + s.Text(seal.Period)
-	case s.Text(seal.Run) != "":
-		return "run " + s.Text(seal.Run)
-	}
-	return "a check"
-}
-
-// DescribeSignOff says who signed what, and when.
-func DescribeSignOff(s seal.Seal) string {
-	text := fmt.Sprintf("%s signed %s as %s at %s, under the account %s.", s.Text(seal.By), ReportName(s), s.Text(seal.Role), s.Text(seal.At), s.Text(seal.OSUser))
-	if note := s.Text(seal.Note); note != "" {
-		text += " Note: " + note
-	}
-	return text
-}
 
 // readSignOffs returns those of this report, in order.
 func (v *verifier) readSignOffs() (signOffs []seal.Seal) {
@@ -49,6 +29,9 @@ func (v *verifier) readSignOffs() (signOffs []seal.Seal) {
 			text += " The workbook that was signed is not byte for byte the one in this bundle."
 		}
 		v.SignOffs = append(v.SignOffs, text)
+	}
+	if roles := []store.Role{store.Preparer, store.Reviewer}; v.seal.Kind() != seal.OfCheck && len(signOffs) < len(roles) {
+		v.Unsigned = roles[len(signOffs)]
 	}
 	return signOffs
 }

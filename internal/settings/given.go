@@ -2,6 +2,8 @@ package settings
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 	"strings"
 )
 
@@ -33,7 +35,7 @@ func IsDatabase(text string) bool {
 
 // GivenAccount returns an account with its format's defaults. Without a format, it has the one that its name suggests.
 func GivenAccount(name string, format Format, files []Place) Account {
-	for known := range terms {
+	for _, known := range slices.Sorted(maps.Keys(terms)) {
 		if format == "" && strings.Contains(strings.ToLower(name), string(known)) {
 			format = known
 		}

@@ -36,7 +36,7 @@ func (e *Error) Error() string {
 func Load(path string) (*Settings, error) {
 	text, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, &Error{File: path, Text: "no such file. Name the settings file with -c."}
+		return nil, &Error{File: path, Text: "no such file. Name the settings file with -c, or write one with: paidonce init"}
 	} else if err != nil {
 		return nil, &Error{File: path, Text: err.Error()}
 	}

@@ -1,13 +1,15 @@
 package main
 
 import (
-	"errors"
+	"context"
 	"fmt"
 
 	"github.com/paidonce/paidonce/internal/cases"
+	"github.com/paidonce/paidonce/internal/period"
 	"github.com/paidonce/paidonce/internal/pipeline"
 	"github.com/paidonce/paidonce/internal/result"
 	"github.com/paidonce/paidonce/internal/seal"
+	"github.com/paidonce/paidonce/internal/settings"
 	"github.com/paidonce/paidonce/internal/store"
 	"github.com/paidonce/paidonce/reports"
 	"github.com/spf13/cobra"
@@ -68,41 +70,60 @@ func (a *app) sign(command *cobra.Command, args []string, o *signOptions) error 
 	if err != nil {
 		return err
 	}
-	var run int64
 	if ofPeriod := o.periodOptions != (periodOptions{}); ofPeriod == (len(args) == 1) {
 		return usagef("name either a run or a period to sign.")
-	} else if !ofPeriod {
-		if run, err = parseRun(args[0]); err != nil {
-			return err
-		}
 	}
-	var signOffs []seal.Seal
-	err = a.withPipeline(command.Context(), func(p *pipeline.Pipeline, history *store.Store) (err error) {
-		if len(args) == 1 {
-			signOffs, err = p.SignRun(command.Context(), history, run, signing)
-			return err
-		}
-		span, err := o.span(p.Settings.Zone)
-		if err == nil {
-			signOffs, err = p.SignPeriod(command.Context(), history, span, signing)
-		}
+	s, err := a.loadSettings()
+	if err != nil {
 		return err
-	})
-	if refusal, ok := errors.AsType[pipeline.Refusal](err); ok {
-		return usageError{refusal}
-	} else if err == nil {
-		a.printSignOffs(signOffs)
 	}
-	return err
+	if len(args) == 1 {
+		return a.signRun(command.Context(), s, args[0], signing)
+	}
+	return a.signPeriod(command.Context(), s, &o.periodOptions, signing)
 }
 
-func (a *app) printSignOffs(signOffs []seal.Seal) {
+func (a *app) signRun(ctx context.Context, s *settings.Settings, run string, signing pipeline.Signing) error {
+	id, err := parseRun(run)
+	if err != nil {
+		return err
+	}
+	var signOffs []seal.Seal
+	if err := a.withHistory(ctx, s, func(p *pipeline.Pipeline, history *store.Store) (err error) {
+		signOffs, err = p.SignRun(ctx, history, id, signing)
+		return err
+	}); err != nil {
+		return err
+	}
+	a.printSignOffs(signOffs, "")
+	return nil
+}
+
+func (a *app) signPeriod(ctx context.Context, s *settings.Settings, o *periodOptions, signing pipeline.Signing) error {
+	span, err := o.span(s.Zone)
+	if err != nil {
+		return err
+	}
+	var signOffs []seal.Seal
+	var verdict period.Verdict
+	if err := a.withHistory(ctx, s, func(p *pipeline.Pipeline, history *store.Store) (err error) {
+		signOffs, verdict, err = p.SignPeriod(ctx, history, span, signing)
+		return err
+	}); err != nil {
+		return err
+	}
+	a.printSignOffs(signOffs, verdict)
+	return nil
+}
+
+// printSignOffs takes a verdict only for a period.
+func (a *app) printSignOffs(signOffs []seal.Seal, verdict period.Verdict) {
 	for _, s := range signOffs {
 		fmt.Fprintln(a.stdout, reports.Printable(pipeline.DescribeSignOff(s)))
 	}
 	last := signOffs[len(signOffs)-1]
-	if last.Text(seal.Period) != "" {
-		fmt.Fprintln(a.stdout, "The period is closed. What arrives later for it counts in the next one.")
+	if verdict != "" {
+		fmt.Fprintf(a.stdout, "The period is closed, as %s. What arrives later for it counts in the next one.\n", reports.PeriodVerdict(verdict))
 	}
 	if len(signOffs) == 1 {
 		fmt.Fprintln(a.stdout, "It awaits a reviewer.")

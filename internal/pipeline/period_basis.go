@@ -5,24 +5,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"iter"
-	"runtime"
 	"time"
 
 	"github.com/paidonce/paidonce/internal/period"
 	"github.com/paidonce/paidonce/internal/record"
 	"github.com/paidonce/paidonce/internal/store"
 	"github.com/paidonce/paidonce/matcher"
-	"github.com/paidonce/paidonce/reports"
 	"github.com/paidonce/paidonce/schedules"
-	"golang.org/x/sync/errgroup"
 )
-
-// periodPartSize is how many stored payments are judged together, and mostPeriodParts how many such parts at once.
-var periodPartSize int64 = 10_000
-
-const mostPeriodParts = 4
 
 // PeriodBasis returns what a period is computed from. For a closed one, that is what it was closed with.
 func (p *Pipeline) PeriodBasis(ctx context.Context, v *store.View, span record.Span) (*period.Basis, *store.ClosedPeriod, error) {
@@ -45,7 +35,8 @@ func (p *Pipeline) PeriodBasis(ctx context.Context, v *store.View, span record.S
 		if i == len(closed)-1 && sameMidnight(c.Span.To, span.From) {
 			b.Span.From = c.Span.To + 1
 		}
-		if b.Overlaps = b.Overlaps || c.Span.Overlaps(b.Span); c.Span.To+1 == b.Span.From {
+		b.Overlaps = b.Overlaps || c.Span.Overlaps(b.Span)
+		if c.Span.To+1 == b.Span.From {
 			if b.Previous, err = v.HandOver(ctx, c); err != nil {
 				return nil, nil, err
 			}
@@ -53,10 +44,11 @@ func (p *Pipeline) PeriodBasis(ctx context.Context, v *store.View, span record.S
 	}
 	// A closed period is computed from JSON, so an open one is too: text that JSON alters must not change the digest.
 	text, err := json.Marshal(b)
-	if b = new(period.Basis); err == nil {
-		err = json.Unmarshal(text, b)
+	if err != nil {
+		return nil, nil, err
 	}
-	return b, nil, err
+	b = new(period.Basis)
+	return b, nil, json.Unmarshal(text, b)
 }
 
 // sameMidnight allows for a change of time zone, after which a closed period keeps its times and the next starts where it ended.
@@ -73,7 +65,8 @@ func (p *Pipeline) openBasis(ctx context.Context, v *store.View, span record.Spa
 	}
 	switch {
 	case b.Cutoff.AsOf < span.From:
-		return nil, Refusal{fmt.Errorf("the history is only as of %s, which is before the period starts. Make a run first.", b.Cutoff.AsOf)}
+		return nil, Refusal{fmt.Errorf("the history is only as of %s, which is before the period starts. Make a run first.",
+			b.Cutoff.AsOf.In(p.Settings.Zone).Format("2006-01-02 15:04"))}
 	case span.To < p.Settings.Since:
 		return nil, Refusal{fmt.Errorf("the period ends before since, which is %s. Check its year.", p.Settings.Since.In(p.Settings.Zone).Format(time.DateOnly))}
 	case last.Matching != p.Settings.Matching() || last.Rules != matcher.RulesVersion:
@@ -102,73 +95,4 @@ func (p *Pipeline) unscheduledDays(span record.Span) (dates []string) {
 			dates = append(dates, date)
 		}
 	}
-}
-
-// PeriodPayments yields the stored payments that a period is computed from, as ComputePeriod takes them.
-func PeriodPayments(ctx context.Context, v *store.View, b *period.Basis) iter.Seq2[[]record.Block, error] {
-	return v.PaymentsAt(ctx, b.Cutoff.Run, periodPartSize)
-}
-
-// periodPart is one part on its way through ComputePeriod.
-type periodPart struct {
-	done  chan struct{}
-	tally *period.Tally
-	rows  *reports.PopulationRows
-	err   error
-}
-
-// ComputePeriod works out a period, and writes its population as CSV. It needs no database, settings
-// or clock, and the same inputs give the same bytes. Each block holds all that the runs up to the
-// cut-off brought for one stored payment, and may be changed. The size of the parts is free.
-func ComputePeriod(ctx context.Context, b *period.Basis, payments iter.Seq2[[]record.Block, error], population io.Writer) (*period.Report, error) {
-	closer, err := matcher.NewCloser(b)
-	if err != nil {
-		return nil, err
-	}
-	group, ctx := errgroup.WithContext(ctx)
-	queue := make(chan *periodPart, min(runtime.GOMAXPROCS(0), mostPeriodParts))
-	group.Go(func() error {
-		defer close(queue)
-		for blocks, err := range payments {
-			if err != nil {
-				return err
-			}
-			part := &periodPart{done: make(chan struct{}), rows: reports.NewPopulationRows()}
-			select {
-			case queue <- part:
-			case <-ctx.Done():
-				return ctx.Err()
-			}
-			group.Go(func() error {
-				defer close(part.done)
-				part.tally, part.err = closer.Part(blocks, part.rows.Add)
-				return nil
-			})
-		}
-		return nil
-	})
-	tally := period.NewTally()
-	group.Go(func() error {
-		if _, err := io.WriteString(population, reports.PopulationHeader); err != nil {
-			return err
-		}
-		for part := range queue {
-			if <-part.done; part.err != nil {
-				return part.err
-			}
-			if err := part.rows.Flush(population); err != nil {
-				return err
-			}
-			tally.Add(part.tally)
-		}
-		return nil
-	})
-	if err := group.Wait(); err != nil {
-		return nil, err
-	}
-	closer.PlaceBatchLegs(tally)
-	if tally.Deposits, err = closer.TieDeposits(tally.Transfers); err != nil {
-		return nil, err
-	}
-	return period.Conclude(b, tally)
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -69,7 +68,8 @@ func (a *app) checkSettings(ctx context.Context, o *checkOptions) (s *settings.S
 
 func (o *sourceOptions) settings(ctx context.Context) (*settings.Settings, error) {
 	s := settings.Given(o.books)
-	if s.Books.MinorUnits = o.units == "minor"; !slices.Contains([]string{"", "major", "minor"}, o.units) {
+	s.Books.MinorUnits = o.units == "minor"
+	if !slices.Contains([]string{"", "major", "minor"}, o.units) {
 		return nil, usagef("--units must be major or minor.")
 	}
 	for _, query := range o.queries {
@@ -97,11 +97,7 @@ func detect(ctx context.Context, paths []string) ([]*pipeline.Detected, error) {
 	if slices.ContainsFunc(paths, func(path string) bool { _, err := os.Stat(path); return err != nil && settings.IsDatabase(path) }) {
 		return nil, usagef("a database's address goes after --books, not among the providers' files.")
 	}
-	detected, err := pipeline.Detect(ctx, paths)
-	if refusal, ok := errors.AsType[pipeline.Refusal](err); ok {
-		return nil, usageError{refusal}
-	}
-	return detected, err
+	return pipeline.Detect(ctx, paths)
 }
 
 // nameAccounts connects the accounts to the names that the books have for them.

@@ -1,0 +1,50 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/paidonce/paidonce/internal/pipeline"
+	"github.com/paidonce/paidonce/internal/seal"
+	"github.com/paidonce/paidonce/internal/store"
+	"github.com/spf13/cobra"
+)
+
+func (a *app) runsBundleCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "bundle RUN FILE",
+		Short: "Write the evidence bundle of a past run",
+		Long: `bundle writes what run --bundle would have written, from the stored records, the
+archive and the settings that the run had. RUN is a number, or the word latest.`,
+		Example: `  paidonce runs bundle 12 run-12.zip`,
+		Args:    cobra.ExactArgs(2),
+		RunE: func(command *cobra.Command, args []string) error {
+			return a.bundleRun(command.Context(), args[0], args[1])
+		},
+	}
+}
+
+func (a *app) bundleRun(ctx context.Context, run, file string) error {
+	id, err := parseRun(run)
+	if err != nil {
+		return err
+	}
+	var path bundlePath
+	if err := path.Set(file); err != nil {
+		return usagef("%s: %w.", file, err)
+	}
+	s, err := a.loadSettings()
+	if err != nil {
+		return err
+	}
+	var sealed seal.Seal
+	if err := a.withHistory(ctx, s, func(p *pipeline.Pipeline, history *store.Store) (err error) {
+		sealed, err = p.BundleRun(ctx, history, id, file)
+		return err
+	}); err != nil {
+		return err
+	}
+	fmt.Fprintf(a.stdout, "Report:   %s\nDigest:   %s\n", pipeline.ReportName(sealed), sealed.Digest())
+	a.printBundle(path)
+	return nil
+}
