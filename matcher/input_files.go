@@ -91,7 +91,7 @@ func (c *conclusion) reportUnbalancedBatches(a *account) {
 		deposited, rows := false, 0
 		for _, t := range tallies {
 			net = net.Add(t.Gross.Sub(t.Fee).In(t.Currency))
-			rows = rows + t.Rows
+			rows += t.Rows
 			deposited = deposited || t.Kind == record.Deposit
 		}
 		if net.IsZero() || b.Balance == record.BalancesWithDeposit && !deposited {

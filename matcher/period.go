@@ -152,6 +152,7 @@ func (w *closing) sift(blocks []record.Block) error {
 		return nil
 	}
 	w.horizon = newHorizon(&Input{Settings: w.judging})
+	w.sources = w.now.order.sources
 	replaced := w.then != nil && !w.then.placesAs(w.now)
 	for i := range blocks {
 		withdrawn, changed, closed := false, replaced, false
@@ -162,7 +163,9 @@ func (w *closing) sift(blocks []record.Block) error {
 			}
 			counts := w.now.counts(head.Source)
 			withdrawn, closed = withdrawn || !counts, closed || head.At < w.basis.Span.From
-			changed = changed || w.then != nil && counts != w.then.counts(head.Source)
+			// A line of this period can show that one of the closed period was only its echo.
+			mayEcho := head.Input == record.Lines && head.At >= w.basis.Span.From
+			changed = changed || w.then != nil && (counts != w.then.counts(head.Source) || mayEcho)
 		}
 		if changed && closed {
 			w.findPrior(blocks[i])

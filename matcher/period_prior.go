@@ -106,18 +106,22 @@ func (r *reckoning) weigh(v *version) weight {
 	return weight{r.balanceOf(v.Input, v.row.Account, v.At), v.row.Amount, v.row.Fee}
 }
 
-// standingAll gives the standing version of each record, or nil. A line that only echoes another has none.
-func (w *closing) standingAll(r *reckoning, records [][]version) []*version {
+// standingAll gives the version of each record that stands in the closed period, or nil. A line
+// that only echoes another, dated before a time, has none.
+func (w *closing) standingAll(r *reckoning, records [][]version, before record.Time) []*version {
 	all := make([]*version, len(records))
 	w.Lines = w.Lines[:0]
 	for i := range records {
-		if all[i] = r.standing(records[i], w.basis.Span.From); all[i] != nil && all[i].line != nil {
-			w.Lines = append(w.Lines, *all[i].line)
+		all[i] = r.standing(records[i], w.basis.Span.From)
+		if v := r.standing(records[i], before); v != nil && v.line != nil {
+			w.Lines = append(w.Lines, *v.line)
 		}
 	}
 	w.separateAsides()
 	for _, echo := range w.echoes {
-		all[slices.IndexFunc(all, func(v *version) bool { return v != nil && v.Origin == echo.Origin })] = nil
+		if i := slices.IndexFunc(all, func(v *version) bool { return v != nil && v.Origin == echo.Origin }); i >= 0 {
+			all[i] = nil
+		}
 	}
 	return all
 }
@@ -152,7 +156,7 @@ func (w *closing) findPrior(block record.Block) {
 	}
 	sortBy(versions, byRecord)
 	records := slices.Collect(runs(versions, func(a, b *version) bool { return byRecord(a, b) == 0 }))
-	stood, stand := w.standingAll(w.then, records), w.standingAll(w.now, records)
+	stood, stand := w.standingAll(w.then, records, w.basis.Span.From), w.standingAll(w.now, records, w.basis.End()+1)
 	for i := range records {
 		was, is := stood[i], stand[i]
 		then, now := w.then.weigh(was), w.now.weigh(is)

@@ -149,7 +149,7 @@ func (c *conclusion) feeGroup(tallies []FeeTally) result.FeeGroup {
 		g.Price = c.account(class.Account).Prices[class.Price].Text
 	}
 	for _, t := range tallies {
-		g.Charges = g.Charges + t.Rows
+		g.Charges += t.Rows
 		g.Gross = g.Gross.Add(t.Gross)
 		g.Fee = g.Fee.Add(t.Fee)
 		g.Agreed = g.Agreed.Add(t.Agreed)
@@ -164,8 +164,8 @@ func (c *conclusion) feeGroup(tallies []FeeTally) result.FeeGroup {
 func (c *conclusion) reportMonthsFees(groups []result.FeeGroup, tallies []FeeTally) {
 	var all result.FeeGroup
 	for _, g := range groups {
-		all.Charges = all.Charges + g.Charges
-		all.Overcharged = all.Overcharged + g.Overcharged
+		all.Charges += g.Charges
+		all.Overcharged += g.Overcharged
 		all.Excess = all.Excess.Add(g.Excess)
 	}
 	if all.Overcharged == 0 {

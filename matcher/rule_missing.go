@@ -19,11 +19,12 @@ func (j *judge) findMissing() {
 	for i := range j.attempts {
 		a := &j.attempts[i]
 		if a.account != nil && a.kind != record.NoKind && a.Status != record.Failed && !a.claimsAgain {
-			if a.line == nil {
+			switch {
+			case a.line == nil:
 				j.judgeUnsettled(a, &resent)
-			} else if a.succeeded() && !a.line.stands(a.kind) {
+			case a.succeeded() && !a.line.stands(a.kind):
 				j.raiseReversed(a, &resent)
-			} else if a.succeeded() && !a.line.outstanding.IsZero() {
+			case a.succeeded() && !a.line.outstanding.IsZero():
 				j.judgeOutstanding(a)
 			}
 		}

@@ -133,7 +133,7 @@ func (t *trend) bursts(pause time.Duration, unusual func(findings int) bool) (sp
 		start = i + 1
 		if len(run) >= fewestInIncident && unusual(len(run)) {
 			spans = append(spans, record.Span{From: run[0].At, To: run[len(run)-1].At})
-			covered = covered + len(run)
+			covered += len(run)
 		}
 	}
 	return spans, covered
