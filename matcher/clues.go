@@ -116,10 +116,15 @@ func (c *clues) gatherLine(r *record.Line) {
 func Clues(in *Input, memory *Memory, blocks []record.Block) []record.Clue {
 	h := newHorizon(in)
 	h.recall(memory)
+	records := 0
+	for _, block := range blocks {
+		records += block.Records
+	}
 	found := make([]clues, parallel.Workers())
 	parallel.Do(len(blocks), func(worker int) func(int) {
 		c := &found[worker]
-		c.horizon = h
+		// Growing the list step by step would copy it many times over.
+		c.horizon, c.list = h, make([]record.Clue, 0, 2*records/len(found))
 		return func(block int) {
 			for _, only := range blocks[block].Each {
 				c.gather(only, true)

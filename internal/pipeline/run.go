@@ -59,7 +59,6 @@ type night struct {
 	// intake is what was read tonight, and stored what was fetched from the history to go with it.
 	intake      []*intake
 	stored      []store.Fragment
-	versions    *versions
 	firstSource record.SourceID
 	nextSource  record.SourceID
 	// absent holds the unusable files that are no longer listed, and so no longer a problem.

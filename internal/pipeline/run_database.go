@@ -85,7 +85,7 @@ func (n *night) mustSweep(floor record.Time, sources []record.Source) bool {
 func (n *night) scanQueries(ctx context.Context, sources []record.Source) (queries []*intake, lastAttempt record.Time, err error) {
 	for _, source := range sources {
 		source.Reading = n.Settings.Books.Reading(source.Input)
-		in := &intake{Reading: record.Reading{Source: source}, scan: n.newScan(source.Name)}
+		in := &intake{Reading: record.Reading{Source: source}, scan: n.newScan(source.Name), lookedUp: map[uint64]bool{}}
 		in.Blocks, err = n.snapshot.Within(ctx, source.Input, []record.Span{{From: n.readFrom, To: record.Never}}, func(packed []byte) bool {
 			if head := record.HeadOf(packed); head.Input == record.Attempts && head.At <= n.AsOf {
 				lastAttempt = max(lastAttempt, head.At)
@@ -167,33 +167,52 @@ func (n *night) queried(input record.Input) *intake {
 // addLookedUp takes in the rows that a look-up by id found outside what was read whole, and
 // reports whether any of them is new.
 func (n *night) addLookedUp(ctx context.Context, blocks []record.Block) (added bool, err error) {
-	var sets [record.Lines]record.Set
+	var byInput [record.Lines]record.Set
 	for _, block := range blocks {
 		for packed, only := range block.Each {
 			if head := record.HeadOf(packed); head.At < n.readFrom {
-				sets[head.Input].AddPacked(packed, only)
+				byInput[head.Input].AddPacked(packed, only)
 			}
 		}
 	}
-	var found []*intake
-	for input := range sets {
-		if in := n.queried(record.Input(input)); in != nil {
-			found = append(found, &intake{Reading: record.Reading{Source: in.Source, Blocks: sets[input].Blocks}})
+	var news []record.Block
+	for input, found := range byInput {
+		in := n.queried(record.Input(input))
+		if in == nil || len(found.Blocks) == 0 {
+			continue
 		}
-	}
-	if err := n.compare(ctx, found); err != nil {
-		return false, err
-	}
-	for _, part := range found {
-		in := n.queried(part.Source.Input)
-		in.Blocks, in.Source.Unchanged = append(in.Blocks, part.Blocks...), part.Source.Unchanged
-		for _, block := range part.Blocks {
-			for packed := range block.Each {
-				// The hour's checksum no longer says what is stored, should the row change back.
-				n.state.Books.Seen[in.Source.Name][hourOf(record.HeadOf(packed).At)] += contentHash(packed)
-				added = true
-			}
+		if err := n.dropKnown(ctx, in, found.Blocks); err != nil {
+			return false, err
 		}
+		in.Blocks, news = append(in.Blocks, found.Blocks...), append(news, found.Blocks...)
 	}
-	return added, nil
+	return countRecords(news) > 0, n.follow(ctx, news)
+}
+
+// dropKnown removes the looked-up rows of a query that are stored, or that an earlier look-up found.
+func (n *night) dropKnown(ctx context.Context, in *intake, found []record.Block) error {
+	stored := newVersions(n.Sources, &in.Source)
+	payments, err := n.Leads(ctx, n.clues(found))
+	if err == nil {
+		err = n.Peek(ctx, payments, stored.note)
+	}
+	if err != nil {
+		return err
+	}
+	earlier, seen := maps.Clone(in.lookedUp), n.state.Books.Seen[in.Source.Name]
+	isNew := rowFilter(func(packed []byte) bool {
+		hash := contentHash(packed)
+		if earlier[hash] || !stored.differs(packed) {
+			in.Source.Unchanged++
+			return false
+		}
+		// The hour's checksum no longer says what is stored, should the row change back.
+		seen[hourOf(record.HeadOf(packed).At)] += hash
+		in.lookedUp[hash] = true
+		return true
+	})
+	for i := range found {
+		isNew.sift(&found[i])
+	}
+	return stored.clash
 }

@@ -22,14 +22,13 @@ type intake struct {
 	stamp string
 	// scan is set for a file or query of the books.
 	scan *scan
+	// lookedUp holds the hashes of the rows that a query has added by id.
+	lookedUp map[uint64]bool
 }
 
-// keep counts the rows that it removes as unchanged.
 func (in *intake) keep(wanted rowFilter) {
 	for i := range in.Blocks {
-		before := in.Blocks[i].Records
 		wanted.sift(&in.Blocks[i])
-		in.Source.Unchanged += before - in.Blocks[i].Records
 	}
 }
 
@@ -260,5 +259,5 @@ func (n *night) worthKeeping(in *intake) bool {
 	if in.Source.SQL == "" {
 		return in.Source.SHA256 != "" && !slices.ContainsFunc(in.Source.Problems, isAccess)
 	}
-	return in.Source.Read.Rows() > 0 || !slices.ContainsFunc(n.Sources, func(s store.Source) bool { return s.Name == in.Source.Name && n.Counts(s.ID) })
+	return in.Source.Read.Rows() > 0 || !n.hasStored(in.Source.Name)
 }

@@ -13,13 +13,7 @@ import (
 
 // match brings together tonight's records and the stored payments that they bear on.
 func (n *night) match(ctx context.Context) (*matcher.Night, error) {
-	n.versions = newVersions(n.Sources, n.intake)
-	// One pass over the index serves both tonight's records and the restless payments.
-	restless, err := n.wake(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if err := n.compare(ctx, n.intake, restless...); err != nil {
+	if err := n.wakeAndFollow(ctx, blocksOf(n.intake)); err != nil {
 		return nil, err
 	}
 	if err := n.fetch(n.Load(ctx, n.suspects)); err != nil {
@@ -43,19 +37,6 @@ func (n *night) match(ctx context.Context) (*matcher.Night, error) {
 	return n.examine(ctx, false)
 }
 
-// compare fetches the stored payments that some records lead to, and drops the records that are stored already.
-func (n *night) compare(ctx context.Context, intake []*intake, others ...record.Block) error {
-	if err := n.follow(ctx, append(blocksOf(intake), others...)); err != nil {
-		return err
-	}
-	for _, in := range intake {
-		if err := n.versions.dropUnchanged(in); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 func blocksOf(intake []*intake) (blocks []record.Block) {
 	for _, in := range intake {
 		blocks = append(blocks, in.Blocks...)
@@ -63,30 +44,30 @@ func blocksOf(intake []*intake) (blocks []record.Block) {
 	return blocks
 }
 
-// follow fetches the stored payments that records could link to, repeat or look like.
-func (n *night) follow(ctx context.Context, blocks []record.Block, classes ...record.ClueClass) error {
+func (n *night) clues(blocks []record.Block) []record.Clue {
 	if n.Empty() {
 		return nil
 	}
-	clues := matcher.Clues(&matcher.Input{Settings: n.Settings}, &n.state.Memory, blocks)
-	if len(classes) > 0 {
-		clues = slices.DeleteFunc(clues, func(c record.Clue) bool { return !slices.Contains(classes, c.Class()) })
-	}
-	return n.fetch(n.Find(ctx, clues))
+	return matcher.Clues(&matcher.Input{Settings: n.Settings}, &n.state.Memory, blocks)
 }
 
-// wake fetches the restless payments that are not at hand yet, and returns their records, which must be
-// followed: those that were left for later, and references that had no match, may link to something by now.
-func (n *night) wake(ctx context.Context) ([]record.Block, error) {
-	fragments, err := n.Restless(ctx)
-	return store.Blocks(fragments), n.fetch(fragments, err)
+// follow fetches the stored payments that records could link to, repeat or look like.
+func (n *night) follow(ctx context.Context, blocks []record.Block) error {
+	return n.fetch(n.Find(ctx, n.clues(blocks)))
+}
+
+// wakeAndFollow fetches the restless payments, and follows their records too, in the same pass over the
+// index: those that were left for later, and references that had no match, may link to something by now.
+func (n *night) wakeAndFollow(ctx context.Context, blocks []record.Block) error {
+	restless, err := n.Restless(ctx)
+	if err := n.fetch(restless, err); err != nil {
+		return err
+	}
+	return n.follow(ctx, slices.Concat(blocks, store.Blocks(restless)))
 }
 
 func (n *night) fetch(fragments []store.Fragment, err error) error {
 	n.stored = append(n.stored, fragments...)
-	for _, fragment := range fragments {
-		n.versions.note(fragment)
-	}
 	return err
 }
 
@@ -109,18 +90,11 @@ func (n *night) examine(ctx context.Context, rebuild bool) (*matcher.Night, erro
 	return matched, err
 }
 
-func (n *night) wakeAndFollow(ctx context.Context, blocks []record.Block) error {
-	restless, err := n.wake(ctx)
-	if err != nil {
-		return err
-	}
-	return n.follow(ctx, slices.Concat(blocks, restless))
-}
-
 // resume adds their neighbours to the payments that were woken from rest, and matches.
 func (n *night) resume(ctx context.Context, in *matcher.Input, unsurveyed []store.Fragment) (*matcher.Night, error) {
 	woken := slices.DeleteFunc(slices.Clone(n.stored), func(f store.Fragment) bool { return f.Restless })
-	if err := n.follow(ctx, store.Blocks(woken), record.ByCustomer); err != nil {
+	neighbours := slices.DeleteFunc(n.clues(store.Blocks(woken)), func(c record.Clue) bool { return c.Class() != record.ByCustomer })
+	if err := n.fetch(n.Find(ctx, neighbours)); err != nil {
 		return nil, err
 	}
 	return matcher.Resume(in, &matcher.History{
@@ -188,10 +162,6 @@ func (n *night) rebuild(ctx context.Context, in *matcher.Input) error {
 }
 
 func (n *night) examinePart(ctx context.Context, past *matcher.Input, part []store.Fragment) error {
-	// The rows that were read tonight have been compared already, and history is too large to remember.
-	names := n.versions.names
-	n.versions.names = nil
-	defer func() { n.versions.names = names }()
 	if err := n.wakeAndFollow(ctx, store.Blocks(part)); err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package pipeline
 import (
 	"context"
 	"maps"
+	"math"
 	"slices"
 	"time"
 
@@ -52,7 +53,7 @@ func (keep rowFilter) sift(block *record.Block) {
 // scan is one reading of a file or query of the books.
 type scan struct {
 	before checksums
-	// recent is the first of the known hours whose rows are held. Older ones seldom change, and are read again if they have.
+	// recent is the first hour whose rows are held. Older ones seldom change, and are read again if they have.
 	recent hour
 	hours  map[hour]*hourScan
 	// current spares a look-up, since rows mostly come in order of time.
@@ -68,14 +69,23 @@ type hourScan struct {
 }
 
 func (n *night) newScan(name string) *scan {
-	return &scan{before: n.state.Books.Seen[name], recent: hourOf(n.about.PreviousAsOf.Add(-24 * time.Hour)), hours: map[hour]*hourScan{}}
+	s := &scan{before: n.state.Books.Seen[name], recent: math.MinInt64, hours: map[hour]*hourScan{}}
+	if n.hasStored(name) {
+		s.recent = hourOf(n.about.PreviousAsOf.Add(-24 * time.Hour))
+	}
+	return s
+}
+
+// hasStored reports whether an earlier reading of a file or query counts.
+func (n *night) hasStored(name string) bool {
+	return slices.ContainsFunc(n.Sources, func(s store.Source) bool { return s.Name == name && n.Counts(s.ID) })
 }
 
 // observe notes a row as it is read, and reports whether to hold on to it.
 func (s *scan) observe(packed []byte) bool {
 	if h := hourOf(record.HeadOf(packed).At); s.current == nil || s.current.hour != h {
 		if s.hours[h] == nil {
-			s.hours[h] = &hourScan{hour: h, held: h >= s.recent || s.before[h] == 0}
+			s.hours[h] = &hourScan{hour: h, held: h >= s.recent}
 		}
 		s.current = s.hours[h]
 	}
@@ -100,9 +110,13 @@ func (s *scan) checksums() checksums {
 	return now
 }
 
-// changed lists the hours that had rows and now have others, or none, in order.
+func (s *scan) isChanged(h hour) bool { return s.of(h).checksum != s.before[h] }
+
+// changed lists the hours that have other rows than before, in order.
 func (s *scan) changed() []hour {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(s.before)), func(h hour) bool { return s.of(h).checksum == s.before[h] })
+	hours := slices.AppendSeq(slices.Collect(maps.Keys(s.hours)), maps.Keys(s.before))
+	slices.Sort(hours)
+	return slices.DeleteFunc(slices.Compact(hours), func(h hour) bool { return !s.isChanged(h) })
 }
 
 // mostCompared is about how many rows are compared with the history at once. Each takes some 100 bytes.
@@ -127,43 +141,36 @@ type rereader func(spans []record.Span, keep rowFilter) ([]record.Block, error)
 // dropStored leaves a scanned intake with the rows that the history lacks, given the hours that changed.
 func (n *night) dropStored(ctx context.Context, in *intake, changed []hour, reread rereader) error {
 	s := in.scan
-	if len(s.before) == 0 {
-		return nil
+	if len(s.before) > 0 {
+		in.keep(func(packed []byte) bool { return s.isChanged(hourOf(record.HeadOf(packed).At)) })
 	}
-	in.keep(func(packed []byte) bool {
-		h := hourOf(record.HeadOf(packed).At)
-		return s.of(h).checksum != s.before[h]
-	})
 	for _, hours := range s.batches(changed) {
 		if err := n.dropStoredOf(ctx, in, hours, reread); err != nil {
 			return err
 		}
 	}
-	in.Source.Unchanged = 0
 	for _, met := range s.hours {
 		in.Source.Unchanged += met.rows
 	}
-	for _, block := range in.Blocks {
-		in.Source.Unchanged -= block.Records
-	}
+	in.Source.Unchanged -= countRecords(in.Blocks)
 	return nil
 }
 
 func (n *night) dropStoredOf(ctx context.Context, in *intake, hours []hour, reread rereader) error {
 	spans := spansOf(hours)
-	payments, err := n.PaymentsWithin(ctx, spans)
-	if err != nil {
-		return err
+	stored := newVersions(n.Sources, &in.Source)
+	if len(stored.sources) > 0 {
+		payments, err := n.PaymentsWithin(ctx, spans)
+		if err == nil {
+			err = n.Peek(ctx, payments, stored.note)
+		}
+		if err != nil {
+			return err
+		}
+		in.keep(func(packed []byte) bool { return !isWithin(spans, record.HeadOf(packed).At) || stored.differs(packed) })
 	}
-	stored := newVersions(n.Sources, []*intake{in})
-	if err := n.Peek(ctx, payments, stored.note); err != nil {
-		return err
-	}
-	in.keep(func(packed []byte) bool {
-		return !isWithin(spans, record.HeadOf(packed).At) || stored.differs(in.Source.Name, packed)
-	})
-	if older := spansOf(slices.DeleteFunc(slices.Clone(hours), func(h hour) bool { return in.scan.of(h).held })); len(older) > 0 {
-		blocks, err := reread(older, func(packed []byte) bool { return stored.differs(in.Source.Name, packed) })
+	if older := slices.DeleteFunc(slices.Clone(hours), func(h hour) bool { return in.scan.of(h).held }); len(older) > 0 {
+		blocks, err := reread(spansOf(older), stored.differs)
 		if err != nil {
 			return err
 		}
@@ -178,4 +185,11 @@ func (n *night) dropStoredOf(ctx context.Context, in *intake, hours []hour, rere
 	return n.Peek(ctx, suspects, func(fragment store.Fragment) {
 		n.unseenEntries = append(n.unseenEntries, stored.unseenEntries(fragment, spans)...)
 	})
+}
+
+func countRecords(blocks []record.Block) (count int) {
+	for _, block := range blocks {
+		count += block.Records
+	}
+	return count
 }

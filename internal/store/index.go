@@ -110,8 +110,8 @@ const (
 			WHERE page.first_hash <= hash))`
 )
 
-// leads returns the payments that the clues lead to, some of them more than once.
-func (v *View) leads(ctx context.Context, clues []record.Clue) ([]int64, error) {
+// Leads returns the payments that the clues lead to, some of them more than once.
+func (v *View) Leads(ctx context.Context, clues []record.Clue) ([]int64, error) {
 	if len(clues) == 0 || v.Empty() {
 		return nil, nil
 	}

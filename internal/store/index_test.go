@@ -49,7 +49,7 @@ func TestTheIndexAgreesWithAMapWhetherProbedOrScanned(t *testing.T) {
 		for _, clue := range sought {
 			want = append(want, model[clue]...)
 		}
-		got, err := n.leads(t.Context(), sought)
+		got, err := n.Leads(t.Context(), sought)
 		slices.Sort(got)
 		if slices.Sort(want); err != nil || !slices.Equal(got, want) {
 			t.Fatalf("%d clues lead to %d payments, want %d: %v", len(sought), len(got), len(want), err)

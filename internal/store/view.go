@@ -99,7 +99,7 @@ func (v *View) Empty() bool { return v.pages == 0 }
 
 // Find returns the records of the payments that the clues lead to.
 func (v *View) Find(ctx context.Context, clues []record.Clue) ([]Fragment, error) {
-	payments, err := v.leads(ctx, clues)
+	payments, err := v.Leads(ctx, clues)
 	if err != nil {
 		return nil, err
 	}
@@ -179,9 +179,12 @@ func (v *View) Load(ctx context.Context, payments []int64) (fragments []Fragment
 	return fragments, err
 }
 
-// Peek shows the records of some payments, by their present numbers, without counting them as handed out.
+// Peek shows the records of some payments, without counting them as handed out.
 func (v *View) Peek(ctx context.Context, payments []int64, visit func(Fragment)) error {
 	payments = slices.Clone(payments)
+	for i := range payments {
+		payments[i] = v.resolve(payments[i])
+	}
 	slices.Sort(payments)
 	var memory arena
 	// The server holds a list's every element in memory.
