@@ -189,7 +189,7 @@ func (s *shelf) archive(ctx context.Context) func(storage.Digest, io.Reader) err
 	return func(digest storage.Digest, content io.Reader) error {
 		_, err := s.files.Find(ctx, s.Settings.Archive, archiveName(digest.SHA256))
 		if errors.Is(err, fs.ErrNotExist) {
-			_, err = s.files.Create(ctx, s.Settings.Archive, archiveName(digest.SHA256), func(w io.Writer) error {
+			_, _, err = s.files.CreateIfAbsent(ctx, s.Settings.Archive, archiveName(digest.SHA256), func(w io.Writer) error {
 				_, err := io.Copy(w, content)
 				return err
 			})

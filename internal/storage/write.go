@@ -39,20 +39,8 @@ func WriteFile(path string, write func(io.Writer) error) error {
 // Create atomically makes a file under a folder or prefix, and returns its path or address. The name
 // may hold slashes. It never overwrites: the same content there already is success, and other content is ErrExists.
 func (c *Client) Create(ctx context.Context, place settings.Place, name string, write func(io.Writer) error) (where string, err error) {
-	if err := checkName(name); err != nil {
-		return "", err
-	}
 	hash := sha256.New()
-	hashed := func(w io.Writer) error { return write(io.MultiWriter(w, hash)) }
-	var created bool
-	if place.IsS3() {
-		at := parseAddress(place.Path).child(name)
-		where = at.String()
-		created, err = c.createObject(ctx, at, hashed)
-	} else {
-		where = localPlace(place).child(name).path
-		created, err = createFile(where, hashed)
-	}
+	where, created, err := c.CreateIfAbsent(ctx, place, name, func(w io.Writer) error { return write(io.MultiWriter(w, hash)) })
 	if err == nil && !created {
 		err = c.compare(ctx, place, name, hex.EncodeToString(hash.Sum(nil)))
 	}
@@ -60,6 +48,21 @@ func (c *Client) Create(ctx context.Context, place settings.Place, name string, 
 		return "", err
 	}
 	return where, nil
+}
+
+// CreateIfAbsent is Create for a name that vouches for its content: it leaves a file that is there unread.
+func (c *Client) CreateIfAbsent(ctx context.Context, place settings.Place, name string, write func(io.Writer) error) (where string, created bool, err error) {
+	if err := checkName(name); err != nil {
+		return "", false, err
+	}
+	if place.IsS3() {
+		at := parseAddress(place.Path).child(name)
+		created, err = c.createObject(ctx, at, write)
+		return at.String(), created, err
+	}
+	where = localPlace(place).child(name).path
+	created, err = createFile(where, write)
+	return where, created, err
 }
 
 // compare returns ErrExists unless the file that is there has the digest.
