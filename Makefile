@@ -4,7 +4,7 @@ export CGO_ENABLED := 0
 # No test may look for real AWS credentials.
 TEST_ENV := AWS_EC2_METADATA_DISABLED=true AWS_ACCESS_KEY_ID=test AWS_SECRET_ACCESS_KEY=testsecret
 
-.PHONY: build run test test-s3 test-workbooks lint bench dist
+.PHONY: build run test test-s3 test-workbooks test-backup lint bench dist
 
 BUILD := go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
 
@@ -25,9 +25,13 @@ test-s3:
 test-workbooks:
 	$(TEST_ENV) go test -count=1 -tags libreoffice -run LibreOffice ./...
 
+# Needs pg_dump and pg_restore on the PATH.
+test-backup:
+	$(TEST_ENV) go test -count=1 -tags pgdump -run RestoredDump ./cmd/paidonce
+
 lint:
-	go vet -tags seaweedfs,libreoffice ./...
-	golangci-lint run --build-tags seaweedfs,libreoffice ./...
+	go vet -tags seaweedfs,libreoffice,pgdump ./...
+	golangci-lint run --build-tags seaweedfs,libreoffice,pgdump ./...
 
 # Needs DuckDB: duckdb on the PATH, or DUCKDB=/path/to/duckdb.
 DUCKDB ?= duckdb

@@ -45,7 +45,7 @@ Exit status:
   2  wrong usage or settings
   3  finished, but the inputs are incomplete
   4  open findings at or above --fail-on`,
-		Example: `  paidonce check -c sample-data/paidonce.yaml
+		Example: `  paidonce init --sample && paidonce check
   paidonce inspect settlement_detail_report_batch_238.csv`,
 		Version:       programVersion(),
 		SilenceErrors: true,

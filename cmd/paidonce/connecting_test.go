@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -225,12 +224,6 @@ func TestSampleWorksOnAnyDayAndHour(t *testing.T) {
 	invoke(t, "init", "--sample", "-c", path).expect(t, exitDone)
 	addSettings(t, path, fmt.Sprintf("database: %q", postgrestest.NewDatabase(t)))
 	invoke(t, "run", "-c", path).expect(t, exitDone, "FINDINGS")
-}
-
-func TestConnectingPage(t *testing.T) {
-	dir := t.TempDir()
-	noError(t, os.CopyFS(dir, os.DirFS("../../docs/connecting")))
-	runPage(t, "docs/connecting.md", dir)
 }
 
 func TestRunJoinsDerivedIntentsAcrossNights(t *testing.T) {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"encoding/json"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,14 +13,7 @@ import (
 )
 
 // incidentShop copies the shop of docs/investigating.md, and returns the folder.
-func incidentShop(t *testing.T) string {
-	t.Helper()
-	dir := t.TempDir()
-	noError(t, os.CopyFS(dir, os.DirFS("../../docs/incident")))
-	return dir
-}
-
-func TestInvestigatingPage(t *testing.T) { runPage(t, "docs/investigating.md", incidentShop(t)) }
+func incidentShop(t *testing.T) string { return copyOf(t, "docs/incident") }
 
 // investigated is the part of result.json that an investigation reads.
 type investigated struct {

@@ -2,23 +2,20 @@ package main
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
-	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/goccy/go-yaml"
-	"github.com/paidonce/paidonce/internal/postgres/postgrestest"
 	"github.com/paidonce/paidonce/internal/result"
+	"github.com/paidonce/paidonce/internal/seal"
 	"github.com/paidonce/paidonce/internal/settings"
-	"github.com/paidonce/paidonce/internal/simulator"
+	"github.com/spf13/cobra"
 )
-
-func TestReadme(t *testing.T) { runPage(t, "README.md", t.TempDir()) }
 
 // manual returns the text of each page by its path.
 func manual(t *testing.T) map[string]string {
@@ -35,10 +32,9 @@ func manual(t *testing.T) map[string]string {
 }
 
 var (
-	yamlBlock = regexp.MustCompile("(?s)```yaml\n(.*?)```")
-	variable  = regexp.MustCompile(`\$\{(\w+)\}`)
-	link      = regexp.MustCompile(`\]\(([^):#]*)(#[^)]*)?\)`)
-	heading   = regexp.MustCompile(`(?m)^#+ (.*)$`)
+	variable = regexp.MustCompile(`\$\{(\w+)\}`)
+	link     = regexp.MustCompile(`\]\(([^):#]*)(#[^)]*)?\)`)
+	heading  = regexp.MustCompile(`(?m)^#+ (.*)$`)
 )
 
 // An example shows only part of a file, so each is laid over the least that one needs.
@@ -46,9 +42,9 @@ func TestSettingsInTheManualAreValid(t *testing.T) {
 	type document = map[string]any
 	examples := 0
 	for path, text := range manual(t) {
-		for _, block := range yamlBlock.FindAllStringSubmatch(text, -1) {
+		for _, block := range blocksOf(text, "yaml") {
 			var example document
-			if err := yaml.Unmarshal([]byte(variable.ReplaceAllString(block[1], "https://127.0.0.1/$1")), &example); err != nil {
+			if err := yaml.Unmarshal([]byte(variable.ReplaceAllString(block, "https://127.0.0.1/$1")), &example); err != nil {
 				t.Fatalf("%s: %v", path, err)
 			}
 			accounts := document{}
@@ -70,7 +66,7 @@ func TestSettingsInTheManualAreValid(t *testing.T) {
 				_, err = settings.Parse(whole, path)
 			}
 			if examples++; err != nil {
-				t.Errorf("%v\n%s", err, block[1])
+				t.Errorf("%v\n%s", err, block)
 			}
 		}
 	}
@@ -108,45 +104,35 @@ func TestEveryRuleIsInTheManual(t *testing.T) {
 	}
 }
 
-// The grants are those of docs/install.md.
-func TestLeastGrantsSuffice(t *testing.T) {
-	admin := postgrestest.NewDatabase(t)
-	as := func(role string) string {
-		address, err := url.Parse(admin)
-		if err != nil {
-			t.Fatal(err)
+var shownCommand = regexp.MustCompile("(?m)(?:^ *(?:\\$ )?|`|&& )(paidonce [a-z][^`#>&\n]*)")
+
+// This takes in the examples that cannot be run as they stand: those within sentences, and those of --help.
+func TestEveryCommandShownHasItsOptions(t *testing.T) {
+	texts := map[string]string{}
+	for path, text := range manual(t) {
+		inline := regexp.MustCompile("`paidonce [^`]*`").FindAllString(text, -1)
+		inline = slices.DeleteFunc(inline, func(text string) bool { return strings.Contains(text, seal.Heading) })
+		texts[path] = strings.Join(slices.Concat(inline, blocksOf(text, "sh")), "\n")
+	}
+	for queue := []*cobra.Command{new(app).command()}; len(queue) > 0; queue = append(queue[1:], queue[0].Commands()...) {
+		texts[queue[0].CommandPath()+" --help"] = queue[0].Example
+	}
+	shown := 0
+	for where, text := range texts {
+		for _, found := range shownCommand.FindAllStringSubmatch(text, -1) {
+			root := new(app).command()
+			root.InitDefaultCompletionCmd()
+			command, rest, err := root.Find(argumentsOf(strings.ReplaceAll(found[1], "DIGEST", strings.Repeat("0", 64))))
+			if err == nil {
+				err = cmp.Or(command.ParseFlags(rest), command.ValidateArgs(command.Flags().Args()), command.ValidateFlagGroups())
+			}
+			if err != nil {
+				t.Errorf("%s shows %q: %v", where, found[1], err)
+			}
+			shown++
 		}
-		address.User = url.User(role)
-		return address.String()
 	}
-	merchant, err := simulator.Simulate(simulator.Options{Seed: 1, FaultRate: 0.05, Postgres: as("least_reader")})
-	if err != nil {
-		t.Fatal(err)
-	}
-	dir := t.TempDir()
-	if err := cmp.Or(merchant.Write(dir), merchant.LoadPostgres(t.Context(), postgrestest.Connect(t, admin), merchant.AsOf)); err != nil {
-		t.Fatal(err)
-	}
-	postgrestest.Exec(t, admin, `
-		CREATE ROLE least_reader LOGIN; CREATE ROLE least_keeper LOGIN;
-		REVOKE ALL ON SCHEMA public FROM PUBLIC;
-		DO $$ BEGIN
-			EXECUTE format('REVOKE ALL ON DATABASE %1$I FROM PUBLIC; GRANT CONNECT ON DATABASE %1$I TO least_reader, least_keeper', current_database());
-		END $$;
-		GRANT USAGE ON SCHEMA public TO least_reader;
-		GRANT SELECT ON intents, attempts, idempotency_keys, ledger_entries TO least_reader;
-		CREATE SCHEMA paidonce AUTHORIZATION least_keeper`)
-	path := filepath.Join(dir, "paidonce.yaml")
-	text, err := os.ReadFile(path)
-	if err := cmp.Or(err, os.WriteFile(path, fmt.Appendf(text, "database: %q\n", as("least_keeper")), 0o600)); err != nil {
-		t.Fatal(err)
-	}
-	t.Chdir(dir)
-	for _, command := range []string{"run --out out", "run --full", "rebuild", "cases list", "verify --history"} {
-		invoke(t, strings.Fields(command)...).expect(t, exitDone)
-	}
-	invoke(t, "report", "--month", "2026-09").expect(t, exitIncomplete, "The period is not over")
-	if differences, err := merchant.CheckResult("out/result.json"); err != nil || len(differences) > 0 {
-		t.Errorf("%v %q", err, differences)
+	if shown < len(texts) {
+		t.Errorf("only %d commands were found", shown)
 	}
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -61,7 +62,7 @@ func (a *app) summarise(r *result.Result, workbook string, o *reportOptions) err
 	if err := reports.Terminal(a.stdout, r); err != nil {
 		return err
 	}
-	fmt.Fprintf(a.stdout, "\nWorkbook: %s\n", reports.Printable(workbook))
+	fmt.Fprintf(a.stdout, "\nWorkbook: %s\n", reports.Printable(cmp.Or(workbook, "not written yet")))
 	if r.Digest != "" {
 		fmt.Fprintf(a.stdout, "Digest:   %s\n", r.Digest)
 	}

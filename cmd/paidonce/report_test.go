@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -33,10 +34,25 @@ func TestReportWritesAPeriodAndNeverReplacesOne(t *testing.T) {
 
 	addSettings(t, path, "balances: [{account: adyen, currency: EUR, date: 2026-09-07, provider: 0.01}]")
 	out := filepath.Join(t.TempDir(), "new")
-	report(append(week, "--out", out)...).expect(t, exitDone, "DIFFERENCES", "1 differing")
+	report(append(week, "--out", out)...).expect(t, exitDone, "DIFFERENCES", "1 differing", "differs by ")
+	if text := readText(t, out, "period.json"); !strings.Contains(text, `"verdict": "differences"`) || regexp.MustCompile(`(?m)^  "\w+": null`).MatchString(text) {
+		t.Error("period.json lacks the verdict, or has null for a list")
+	}
 	if files, _ := os.ReadDir(out); len(files) != 3 {
 		t.Errorf("%d files were written", len(files))
 	}
+}
+
+func TestReportNamesAWaiverAndBalancesForTheWrongDay(t *testing.T) {
+	t.Parallel()
+	a := newAudited(t, "balances: [{account: adyen, currency: EUR, date: 2026-09-08, provider: 1}]")
+	writeFiles(t, a.dir, map[string]string{"stripe/page.csv": "<html>"})
+	a.do("run").expect(t, exitIncomplete)
+	week := []string{"report", "--from", "2026-09-01", "--to", "2026-09-07"}
+	a.do(week...).expect(t, exitIncomplete, "The balances given for 2026-09-08 were not used, since the period ends on 2026-09-07.")
+	id := a.cases("--rule", "unreadable_file")[0]
+	a.do("cases", "accept", id, "--reason", "Not a report").expect(t, exitDone)
+	a.do(week...).expect(t, exitDone, "NOT TIED", "that were waived: 1.", "Waived: "+id+" (stripe unreadable_file/format)")
 }
 
 func TestReportRefusesWhatItCannotRead(t *testing.T) {

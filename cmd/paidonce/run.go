@@ -85,7 +85,7 @@ func (a *app) run(ctx context.Context, o *runOptions) (err error) {
 		err = errors.Join(err, o.bundle.writeAfterRun(ctx, p, history, r.Run.ID))
 	}
 	bar.clear()
-	if r == nil || workbook == "" {
+	if r == nil {
 		return err
 	}
 	return cmp.Or(err, a.summarise(r, workbook, &o.reportOptions))

@@ -46,6 +46,16 @@ func TestRunRebuildAndRuns(t *testing.T) {
 	invoke(t, "run", "-c", path).expect(t, exitFailed, "a newer paidonce", "Upgrade")
 }
 
+func TestAFailedDeliveryStillStatesTheVerdict(t *testing.T) {
+	dir, path := handTyped(t)
+	withDatabase(t, path)
+	notAFolder := filepath.Join(dir, "stripe/day.csv")
+	invoke(t, "run", "-c", path, "--out", notAFolder, "--fail-on", "high").
+		expect(t, exitFailed, "FINDINGS: 1 open finding", "Workbook: not written yet", `stored with the verdict "findings"`)
+	invoke(t, "rebuild", "-c", path, "--out", notAFolder, "--without", "stripe/day.csv").
+		expect(t, exitFailed, "INCOMPLETE", `stored with the verdict "incomplete"`)
+}
+
 // job is a merchant whose nightly runs are about to be disturbed.
 type job struct {
 	*testing.T
@@ -186,7 +196,7 @@ func TestADisturbedRunEndsAsAnUndisturbedOne(t *testing.T) {
 		j := newJob(t, server.URL()).beforeLastNight()
 		// The lock stops the run once it has stored its records.
 		blocker := postgrestest.Connect(t, j.database)
-		_, err := blocker.Exec(t.Context(), `BEGIN; LOCK paidonce.case_event IN SHARE MODE`)
+		_, err := blocker.Exec(t.Context(), `BEGIN; LOCK paidonce.run_papers IN SHARE MODE`)
 		noError(t, err)
 		p := startBinary(t, "run", "-c", j.path)
 		postgrestest.Exec(t, j.database, `SET statement_timeout = '1min'`+awaitBlocked)

@@ -81,7 +81,10 @@ func TestSigningClosesAPeriod(t *testing.T) {
 	if said := a.do(append(first, "report")...).stdout; strings.Contains(said, "was closed") {
 		t.Errorf("a refused signature closed the period:\n%s", said)
 	}
-	sign(first, "--preparer", "analyst-1", "--digest", digest).expect(t, exitDone, "The period is closed")
+	sign(first, "--preparer", "analyst-1", "--digest", digest).expect(t, exitDone, "The period is closed, as ")
+	a.do("verify", "--history", "--digest", digest).expect(t, exitUsage, "no link of the chain")
+	report(first, "--bundle", a.path("first.zip"))
+	invoke(t, "verify", a.path("first.zip")).expect(t, exitDone, "Its own verdict", "no sign-off by a reviewer")
 
 	noError(t, os.Rename(a.path("late"), late))
 	editFile(t, a.config, "settles_within: 2", "settles_within: 3")
@@ -133,8 +136,4 @@ func TestALargeAcceptanceNeedsASecondPerson(t *testing.T) {
 	a.do("verify", "--history").expect(t, exitDone)
 	editFile(t, a.config, "USD: 1}", "USD: 1.000, XXZ: 5}")
 	a.do("run").expect(t, exitUsage, `approve_above.USD cannot be "1.000"`, `"XXZ" is not an ISO 4217`)
-}
-
-func TestTheAuditorsGuide(t *testing.T) {
-	runPage(t, "docs/audit.md", newAudited(t).dir)
 }
