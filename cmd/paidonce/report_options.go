@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"cmp"
 	"fmt"
 	"slices"
 	"time"
