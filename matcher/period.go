@@ -132,12 +132,14 @@ func (c *Closer) Part(blocks []record.Block, emit func(*period.Row)) (*period.Ta
 		w.noteBatches()
 		w.list()
 		items := w.bridge()
-		if w.tally.Items = append(w.tally.Items, items...); len(items) == 0 {
+		w.tally.Items = append(w.tally.Items, items...)
+		if len(items) == 0 {
 			continue
 		}
 		for _, row := range l.members[l.starts[p]:l.starts[p+1]] {
 			if block := l.places[row].block; !taken[block] {
-				taken[block], unsettled = true, append(unsettled, blocks[block])
+				taken[block] = true
+				unsettled = append(unsettled, blocks[block])
 			}
 		}
 	}
@@ -179,7 +181,8 @@ func (w *closing) sift(blocks []record.Block) error {
 
 // nameFindings gives each fault the id of the finding that it is part of.
 func (w *closing) nameFindings() {
-	if w.findingIDs = w.findingIDs[:0]; len(w.faults) == 0 {
+	w.findingIDs = w.findingIDs[:0]
+	if len(w.faults) == 0 {
 		return
 	}
 	findings := w.findings()
@@ -199,7 +202,8 @@ func (w *closing) figuresOf(a *account, currency money.Currency) *period.Figures
 // roll moves the two balances by the payment's records. It takes no notice of how they were judged.
 func (w *closing) roll() {
 	move := func(flow *period.Flow, at record.Time, movement period.Movement, amount money.Amount) {
-		if flow.Moved = true; at < w.basis.Span.From {
+		flow.Moved = true
+		if at < w.basis.Span.From {
 			flow.Earlier = flow.Earlier.Add(amount)
 		} else {
 			flow.Within.Add(movement, amount)
@@ -276,7 +280,8 @@ func follow(was *period.Item, left []period.Item, last record.Time) {
 	was.Cleared = last
 	for _, now := range left {
 		if now.Key == was.Key && (now.ID == was.ID || now.Reason == was.Reason && now.At <= was.At || now.Reason == period.Unexplained) {
-			if was.Cleared, was.Became = 0, now.Reason; now.Reason == was.Reason {
+			was.Cleared, was.Became = 0, now.Reason
+			if now.Reason == was.Reason {
 				was.Became = ""
 				return
 			}

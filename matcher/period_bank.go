@@ -35,7 +35,8 @@ func (c *Closer) TieDeposits(blocks []record.Block) ([]result.Deposit, error) {
 		j.open(l, p)
 		transfers = j.appendTransfers(transfers)
 	}
-	if k.tieDeposits(transfers); k.bank == nil {
+	k.tieDeposits(transfers)
+	if k.bank == nil {
 		return nil, nil
 	}
 	return slices.DeleteFunc(k.bank.Deposits, func(d result.Deposit) bool { return !c.concerns(&d) }), nil

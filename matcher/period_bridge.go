@@ -88,7 +88,8 @@ func (w *closing) reasonOf(n *journal) (reason period.Reason, clears bool) {
 	for i := range n.legs {
 		name := n.legs[i].LedgerAccount
 		role := w.chart[name]
-		if clears = clears || role.clearing != nil; role.accountLevel && slices.Contains(w.settings.Ledger.Bank, name) {
+		clears = clears || role.clearing != nil
+		if role.accountLevel && slices.Contains(w.settings.Ledger.Bank, name) {
 			reason = period.UnpostedDeposits
 		} else if role.accountLevel {
 			reason = cmp.Or(reason, period.UnpostedOther)
@@ -209,7 +210,8 @@ func (w *closing) netItems() []period.Item {
 		if at, found := places[name]; found {
 			netted[at].Amount = netted[at].Amount.Add(it.Amount)
 		} else {
-			places[name], netted = len(netted), append(netted, it)
+			places[name] = len(netted)
+			netted = append(netted, it)
 		}
 	}
 	return slices.DeleteFunc(netted, func(it period.Item) bool { return it.Amount.IsZero() })
@@ -225,5 +227,3 @@ func (w *closing) likeliestCause(left share) cause {
 	n := &w.journals[len(w.journals)-1]
 	return cause{&n.item, n.legs[0].Origin}
 }
-
-var ledgerRules = []result.Rule{result.UnbalancedJournal, result.OrphanPosting, result.DuplicatePosting, result.MissingPosting, result.PostingMismatch}

@@ -65,14 +65,16 @@ func (w *closing) list() {
 	}
 	for i := range w.attempts {
 		a := &w.attempts[i]
-		if w.row = attemptRow(a.Attempt); a.line != nil && !a.line.assumed {
+		w.row = attemptRow(a.Attempt)
+		if a.line != nil && !a.line.assumed {
 			w.row.Counterpart = a.line.id
 		}
 		add(a.Origin, &a.item)
 	}
 	for i := range w.Lines {
 		l := &w.lines[i]
-		if w.row = lineRow(l.Line); l.attempt != nil {
+		w.row = lineRow(l.Line)
+		if l.attempt != nil {
 			w.row.Counterpart = l.attempt.id
 		} else if l.of != nil {
 			w.row.Counterpart = l.of.id

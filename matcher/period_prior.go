@@ -31,7 +31,8 @@ func newReckoning(k *period.Knowledge, sources []period.Source) *reckoning {
 	}
 	r.order = &horizon{sources: map[record.SourceID]*record.Source{}}
 	for _, a := range slices.Backward(k.Settings.Accounts) {
-		if r.balances[a.Name] = k.BalanceName(a.Name); k.Settings.Ledger.Clearing[a.Name] != "" {
+		r.balances[a.Name] = k.BalanceName(a.Name)
+		if k.Settings.Ledger.Clearing[a.Name] != "" {
 			r.clears[k.Settings.Ledger.Clearing[a.Name]] = a.Name
 		}
 	}

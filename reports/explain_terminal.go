@@ -29,7 +29,8 @@ func (s screen) explanation(e *result.Explanation) {
 		s.line("  "+utcSecond(story.Timeline[0].At), story.Order, story.Timeline[0].Amount.String(), story.Closing)
 	}
 	for i, story := range told {
-		if s.line(); len(e.Stories) > 1 {
+		s.line()
+		if len(e.Stories) > 1 {
 			s.line(fmt.Sprintf("Payment %d of %d, whose %s is %s:", i+1, len(told), story.Holder, e.ID))
 		}
 		s.story(story, e.Run != 0)

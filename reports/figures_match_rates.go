@@ -58,7 +58,8 @@ func matchRatesOf(r *result.Result) []matchRate {
 		case tally.Input == record.Attempts:
 			rate.Attempts = rate.Attempts.with(tally)
 		}
-		if rate.Currency = tally.Currency; rate.judged() > 0 {
+		rate.Currency = tally.Currency
+		if rate.judged() > 0 {
 			rates[tally.Currency] = rate
 		}
 	}

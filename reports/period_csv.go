@@ -44,7 +44,8 @@ func (p *PopulationRows) Add(r *period.Row) {
 	b := appendWord(appendField(p.text, r.Payment), r.Input.String())
 	b = append(append(appendField(b, r.ID), p.stamp...), ',')
 	b = appendWord(appendWord(appendField(b, r.Account), r.What), r.Status.String())
-	if b = append(appendDecimal(b, r.Amount), ','); r.Input == record.Lines {
+	b = append(appendDecimal(b, r.Amount), ',')
+	if r.Input == record.Lines {
 		b = appendDecimal(b, r.Fee.In(r.Amount.Currency))
 	}
 	b = append(append(append(b, ','), r.Amount.Currency.String()...), ',')

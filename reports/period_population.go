@@ -58,7 +58,8 @@ func (p *periodBook) populationTies(totals *sheet.Table) *sheet.Table {
 	type tie = *populationTie
 	var ties []tie
 	for _, b := range p.Balances {
-		if ties = append(ties, p.tieOf(b.Key, record.Lines, &b.Provider)); b.Ledger != nil {
+		ties = append(ties, p.tieOf(b.Key, record.Lines, &b.Provider))
+		if b.Ledger != nil {
 			ties = append(ties, p.tieOf(b.Key, record.Entries, b.Ledger))
 		}
 	}

@@ -70,7 +70,8 @@ func (p *periodBook) changesSheet() sheet.Sheet {
 	var queried []record.Source
 	for _, s := range p.Sources {
 		if _, known := latest[s.Name]; !known && s.SQL != "" {
-			latest[s.Name], queried = len(queried), append(queried, s)
+			latest[s.Name] = len(queried)
+			queried = append(queried, s)
 		} else if s.SQL != "" {
 			queried[latest[s.Name]] = s
 		}

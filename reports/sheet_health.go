@@ -54,7 +54,8 @@ func healthSheet(r *result.Result) sheet.Sheet {
 			unknown := sheet.Col(m.title, func(result.Health) sheet.Cell {
 				return sheet.Text("not known").With(sheet.Look{Ink: sheet.Grey, Align: sheet.Right})
 			})
-			columns, totals = append(columns, unknown), append(totals, unknown)
+			columns = append(columns, unknown)
+			totals = append(totals, unknown)
 			continue
 		}
 		columns = append(columns, sheet.Col(m.title, func(h result.Health) sheet.Cell {

@@ -60,7 +60,8 @@ func (s *summary) drawStakeGroup(row, column int, title sheet.Cell, families []r
 		for _, family := range families {
 			sum = sum.add(in.ByFamily[family])
 		}
-		if open += sum.Count; !slices.Contains(shown, in) {
+		open += sum.Count
+		if !slices.Contains(shown, in) {
 			continue
 		}
 		inCurrency := sheet.Where{Column: "Currency", Is: in.Currency.String()}

@@ -29,7 +29,8 @@ func (s screen) observations(observations []doctor.Observation) {
 		}
 		s.line(outcome, o.Account, string(o.Test), o.Text)
 	}
-	if s.line(); problems == 0 {
+	s.line()
+	if problems == 0 {
 		s.line("No problems.")
 		if untested > 0 {
 			s.line(counted(untested, "test") + " had too little to go by.")

@@ -110,7 +110,8 @@ func compareCells(got, want []byte, room int64) (differences []string) {
 		return []string{fmt.Sprintf("as a whole: it has the sheets %q and should have %q.", have, sheets)}
 	}
 	for _, sheet := range sheets {
-		if differences = append(differences, compareSheet(books, sheet, options)...); len(differences) >= mostNamed {
+		differences = append(differences, compareSheet(books, sheet, options)...)
+		if len(differences) >= mostNamed {
 			return differences[:mostNamed]
 		}
 	}

@@ -106,7 +106,8 @@ func (r *Reader) readManifest() error {
 	number := 0
 	for line := range strings.Lines(string(text)) {
 		parts := manifestLine.FindStringSubmatch(line)
-		if number++; parts == nil || r.listed[parts[2]] != "" {
+		number++
+		if parts == nil || r.listed[parts[2]] != "" {
 			return fmt.Errorf("line %d of %s is malformed, or names a file again", number, Manifest)
 		}
 		r.listed[parts[2]] = seal.Digest(parts[1])
@@ -126,14 +127,8 @@ func (r *Reader) Damage(ctx context.Context) []string {
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, name := range names {
 		group.Go(func() error {
-			if _, known := r.found.Load(name); !known && ctx.Err() == nil {
-				if err := r.read(name, copyTo(io.Discard)); err != nil {
-					damage[i] = err.Error() + "."
-					return nil
-				}
-			}
-			if found, _ := r.found.Load(name); found != r.listed[name] {
-				damage[i] = name + " does not have the SHA-256 that the manifest gives."
+			if ctx.Err() == nil {
+				damage[i] = r.damageOf(name)
 			}
 			return nil
 		})
@@ -145,6 +140,19 @@ func (r *Reader) Damage(ctx context.Context) []string {
 		}
 	}
 	return slices.DeleteFunc(damage, func(text string) bool { return text == "" })
+}
+
+// damageOf is empty for an entry that is as the manifest says.
+func (r *Reader) damageOf(name string) string {
+	if _, known := r.found.Load(name); !known {
+		if err := r.read(name, copyTo(io.Discard)); err != nil {
+			return err.Error() + "."
+		}
+	}
+	if found, _ := r.found.Load(name); found != r.listed[name] {
+		return name + " does not have the SHA-256 that the manifest gives."
+	}
+	return ""
 }
 
 // Has reports whether there is an entry of that name.

@@ -100,10 +100,12 @@ func (t *table) write(w io.Writer, names map[record.SourceID]string, blocks []re
 	for i, block := range blocks {
 		at := place{payment: uint32(i + 1)}
 		for packed, only := range block.Each {
-			if at.position++; record.HeadOf(packed).Input != t.input {
+			at.position++
+			if record.HeadOf(packed).Input != t.input {
 				continue
 			}
-			if t.take(only); t.place != nil {
+			t.take(only)
+			if t.place != nil {
 				*t.place = at
 			}
 			row = t.appendCells(row[:0], names)
@@ -152,7 +154,8 @@ func (c column) set(text string) (err error) {
 		*field = uint32(n)
 		return err
 	case *record.Time:
-		if *field = 0; text == "" {
+		*field = 0
+		if text == "" {
 			return nil
 		}
 	}

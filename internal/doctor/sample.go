@@ -117,7 +117,8 @@ func takeSample(in *Input) *sample {
 	})
 	s.each(in, record.Entries, func(only *record.Rows) {
 		r := &only.Entries[0]
-		if s.hasLedger = true; r.SourceRef != "" && payments[r.SourceRef] != nil {
+		s.hasLedger = true
+		if r.SourceRef != "" && payments[r.SourceRef] != nil {
 			payments[r.SourceRef].post(r)
 		}
 	})
@@ -195,8 +196,10 @@ func (s *sample) noteAttempt(r *record.Attempt, a *account, claims map[string][]
 	if a == nil && s.strangers[r.Account] == nil {
 		s.strangers[r.Account] = map[string]shared{}
 	} else if a != nil {
-		if a.attempts++; r.Status == record.Succeeded && r.Operation.Kind() != record.NoKind {
-			if a.moved++; r.PSPRef == "" && r.PSPParentRef == "" {
+		a.attempts++
+		if r.Status == record.Succeeded && r.Operation.Kind() != record.NoKind {
+			a.moved++
+			if r.PSPRef == "" && r.PSPParentRef == "" {
 				a.bare++
 			}
 		}

@@ -73,7 +73,8 @@ func (a *account) settlementLag(s *sample) Observation {
 	for _, c := range charges {
 		method, lag := strings.ToLower(c.attempt.Method), businessDays(c.attempt.At, c.At, s.settings)
 		allowed, special := a.SettlesWithinByMethod[method]
-		if lags, methods[method] = append(lags, lag), methods[method]+1; !special {
+		lags, methods[method] = append(lags, lag), methods[method]+1
+		if !special {
 			allowed = a.SettlesWithin
 		}
 		if allowed != settings.Never && lag > allowed {

@@ -130,7 +130,8 @@ func (r *Report) rollCases(b *Basis) {
 		}
 		for ; len(events) > 0 && events[0].AsOf <= r.End; events = events[1:] {
 			rolls.move(c, last, &events[0])
-			last, r.CaseChanges = &events[0], append(r.CaseChanges, CaseChange{c.Account, events[0]})
+			last = &events[0]
+			r.CaseChanges = append(r.CaseChanges, CaseChange{c.Account, events[0]})
 		}
 		if isOpen(last) {
 			r.keepOpen(rolls.of(c, last), c, last, events)

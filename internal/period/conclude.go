@@ -117,7 +117,8 @@ func (r *Report) strikeBalances(b *Basis, t *Tally) {
 	}
 	for _, key := range slices.SortedFunc(maps.Keys(t.Balances), Key.Cmp) {
 		balance := &Balance{Key: key, Provider: provider.roll(key, t.Balances[key].Provider), Clearing: clearing[key.Account]}
-		if r.Balances = append(r.Balances, balance); balance.Clearing == "" {
+		r.Balances = append(r.Balances, balance)
+		if balance.Clearing == "" {
 			continue
 		}
 		balance.Ledger = new(ledger.roll(key, t.Balances[key].Ledger))
@@ -157,7 +158,8 @@ func (r *Report) listPrior(t *Tally) {
 
 func (s *side) roll(key Key, flow Flow) Roll {
 	roll := Roll{Opening: s.goLive[key].Add(flow.Earlier), Movements: maps.Collect(flow.Within.All), Tie: NotTied}
-	if _, roll.GoLiveGiven = s.goLive[key]; s.closed != nil {
+	_, roll.GoLiveGiven = s.goLive[key]
+	if s.closed != nil {
 		roll.Opening = s.closed[key]
 	}
 	roll.Closing = roll.Opening
@@ -165,7 +167,8 @@ func (s *side) roll(key Key, flow Flow) Roll {
 		roll.Closing = roll.Closing.Add(amount)
 	}
 	if given, found := s.given[key]; found {
-		if roll.Given, roll.Tie = &given, Differs; given == roll.Closing {
+		roll.Given, roll.Tie = &given, Differs
+		if given == roll.Closing {
 			roll.Tie = Tied
 		}
 	} else if s.input == record.Lines && !flow.Moved && !roll.GoLiveGiven && roll.Opening.IsZero() && len(flow.Within) == 0 {
@@ -201,7 +204,8 @@ func (r *Report) bridge(t *Tally) {
 			amount, listed := itemised[b.Key][reason]
 			line := BridgeLine{reason, amount.Add(atProvider[reason]).Sub(inLedger[reason]), atProvider[reason], inLedger[reason]}
 			if reason != Unexplained && (listed || line != BridgeLine{Reason: reason}) {
-				b.Bridge, b.Unexplained = append(b.Bridge, line), b.Unexplained.Sub(line.Amount)
+				b.Bridge = append(b.Bridge, line)
+				b.Unexplained = b.Unexplained.Sub(line.Amount)
 			}
 		}
 	}

@@ -75,7 +75,8 @@ func (r *Report) listChanges(b *Basis) {
 	brought, withdrawn := map[int64][]*Source{}, map[int64][]*Source{}
 	for i := range b.Sources {
 		s := &b.Sources[i]
-		brought[s.Run], withdrawn[s.WithdrawnBy] = append(brought[s.Run], s), append(withdrawn[s.WithdrawnBy], s)
+		brought[s.Run] = append(brought[s.Run], s)
+		withdrawn[s.WithdrawnBy] = append(withdrawn[s.WithdrawnBy], s)
 	}
 	var before map[string]string
 	queries := map[string]string{}

@@ -119,7 +119,8 @@ func (t *Tally) Add(o *Tally) {
 		f.AtProvider.merge(from.AtProvider)
 		f.InLedger.merge(from.InLedger)
 	}
-	t.Items, t.Transfers = append(t.Items, o.Items...), append(t.Transfers, o.Transfers...)
+	t.Items = append(t.Items, o.Items...)
+	t.Transfers = append(t.Transfers, o.Transfers...)
 	t.BatchLegs = append(t.BatchLegs, o.BatchLegs...)
 	maps.Copy(t.Batches, o.Batches)
 	for item, sum := range o.Prior {

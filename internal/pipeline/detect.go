@@ -43,7 +43,8 @@ func Detect(ctx context.Context, paths []string) ([]*Detected, error) {
 			}
 			i := slices.IndexFunc(all, func(d *Detected) bool { return d.Format == glance.Format })
 			if i < 0 {
-				i, all = len(all), append(all, &Detected{Format: glance.Format})
+				i = len(all)
+				all = append(all, &Detected{Format: glance.Format})
 			}
 			d := all[i]
 			d.MerchantRef, d.Metadata = union(d.MerchantRef, glance.DefaultRefs), union(d.Metadata, slices.Sorted(maps.Keys(glance.Metadata)))

@@ -165,7 +165,8 @@ func (b *probe) readBooks(ctx context.Context, inputs ...record.Input) error {
 		}
 		var rows [record.Lines]int
 		for _, r := range readings {
-			b.Blocks, rows[r.Source.Input] = append(b.Blocks, r.Blocks...), rows[r.Source.Input]+r.Source.Read.Rows()
+			b.Blocks = append(b.Blocks, r.Blocks...)
+			rows[r.Source.Input] += r.Source.Read.Rows()
 		}
 		for input, n := range rows {
 			if n > 0 {

@@ -68,7 +68,8 @@ func ComputePeriod(ctx context.Context, b *period.Basis, payments iter.Seq2[[]re
 			return err
 		}
 		for part := range queue {
-			if <-part.done; part.err != nil {
+			<-part.done
+			if part.err != nil {
 				return part.err
 			}
 			if err := part.rows.Flush(population); err != nil {

@@ -31,7 +31,8 @@ var (
 // placeByName says which series a file belongs to, and where in it: by its days or by its batch number.
 func placeByName(name string) (series string, days record.Span, batch int) {
 	if parts := batchInName.FindStringSubmatch(name); parts != nil {
-		if batch, _ = strconv.Atoi(parts[2]); batch < 1_000_000 {
+		batch, _ = strconv.Atoi(parts[2])
+		if batch < 1_000_000 {
 			return parts[1], days, batch
 		}
 	}
@@ -78,7 +79,8 @@ func intoRacks(deliveries []delivery) (racks []*rack) {
 		slices.SortStableFunc(all[key], func(a, b placed) int { return cmp.Or(cmp.Compare(a.days.From, b.days.From), a.batch-b.batch) })
 		r := &rack{read: map[int][]record.Reading{}, wanted: map[int]bool{}}
 		for _, p := range all[key] {
-			if r.deliveries = append(r.deliveries, p.delivery); !p.days.IsZero() {
+			r.deliveries = append(r.deliveries, p.delivery)
+			if !p.days.IsZero() {
 				r.dates = append(r.dates, p.days)
 			}
 		}
@@ -94,7 +96,8 @@ func (r *rack) readAround(ctx context.Context, spans []record.Span) (more bool, 
 	for _, span := range spans {
 		for _, i := range r.around(ctx, span) {
 			if _, read := r.read[i]; !read && !r.wanted[i] {
-				places, due = append(places, i), append(due, r.deliveries[i])
+				places = append(places, i)
+				due = append(due, r.deliveries[i])
 			}
 			more, r.wanted[i] = more || !r.wanted[i], true
 		}

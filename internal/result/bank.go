@@ -43,22 +43,22 @@ const (
 
 // Deposit is money that a provider sent to the merchant's bank.
 type Deposit struct {
-	Account string
-	ID      string
-	Batch   string
-	At      record.Time
+	Account string      `json:"account"`
+	ID      string      `json:"id"`
+	Batch   string      `json:"batch,omitempty"`
+	At      record.Time `json:"at"`
 	// Due is the end of the last day on which the bank should show it.
-	Due record.Time
+	Due record.Time `json:"due"`
 	// Amount is what was sent, positive.
-	Amount  money.Money
-	Source  string
-	Row     uint32
-	Arrival Arrival
+	Amount  money.Money `json:"amount"`
+	Source  string      `json:"source"`
+	Row     uint32      `json:"row"`
+	Arrival Arrival     `json:"status"`
 	// Tie is empty if there are no Credits.
-	Tie     Tie
-	Credits []Credit
+	Tie     Tie      `json:"tied_by,omitempty"`
+	Credits []Credit `json:"credits,omitempty"`
 	// Finding is the id of the finding about it, if there is one.
-	Finding string
+	Finding string `json:"finding,omitempty"`
 }
 
 // Received adds up the deposit's credits.
@@ -72,14 +72,14 @@ func (d *Deposit) Received() (received money.Sums) {
 // Credit is a bank's entry for a deposit.
 type Credit struct {
 	// Bank is the name in the settings, and Reference the bank's own for the entry.
-	Bank      string
-	Reference string
+	Bank      string `json:"bank"`
+	Reference string `json:"reference,omitempty"`
 	// At is the start of the day on which it was booked.
-	At record.Time
+	At record.Time `json:"at"`
 	// Amount is the deposit's share, if one entry paid several.
-	Amount money.Money
-	Source string
-	Row    uint32
+	Amount money.Money `json:"amount"`
+	Source string      `json:"source"`
+	Row    uint32      `json:"row"`
 }
 
 // BankBalance is a statement's closing balance.

@@ -1,5 +1,90 @@
 package result
 
+// Cause is why a finding came about.
+type Cause string
+
+// The causes, by the rules that have them.
+const (
+	SettledTwice     Cause = "settled_twice"
+	DoubleSubmit     Cause = "double_submit"
+	CrossPSPFailover Cause = "cross_psp_failover"
+	NoKey            Cause = "no_key"
+	NewKeyOnRetry    Cause = "new_key_on_retry"
+	KeyExpired       Cause = "key_expired"
+	KeyNotHonoured   Cause = "key_not_honoured"
+	UnrecordedCall   Cause = "unrecorded_call"
+	Lookalike        Cause = "lookalike"
+	AlsoChargedBack  Cause = "also_charged_back"
+
+	KeyCollision  Cause = "key_collision"
+	TwoOrders     Cause = "two_orders"
+	RecordedTwice Cause = "recorded_twice"
+
+	AttemptFailed   Cause = "attempt_failed"
+	OutcomeUnknown  Cause = "outcome_unknown"
+	NoAttempt       Cause = "no_attempt"
+	NoRecord        Cause = "no_record"
+	IntentCancelled Cause = "intent_cancelled"
+	IntentOpen      Cause = "intent_open"
+
+	Reversed      Cause = "reversed"
+	NotSettled    Cause = "not_settled"
+	CaptureFailed Cause = "capture_failed"
+	NeverCaptured Cause = "never_captured"
+	Expiring      Cause = "expiring"
+	MarkedPaid    Cause = "marked_paid"
+
+	WrongCurrency Cause = "currency"
+	MinorUnits    Cause = "minor_units"
+	Differs       Cause = "differs"
+	OverIntent    Cause = "over_intent"
+	UnderIntent   Cause = "under_intent"
+
+	AcrossIntents    Cause = "across_intents"
+	AcrossOperations Cause = "across_operations"
+	PayloadChanged   Cause = "payload_changed"
+
+	AttemptNotSucceeded Cause = "attempt_not_succeeded"
+	EventRedelivered    Cause = "event_redelivered"
+	PostedTwice         Cause = "posted_twice"
+	UnpostedCharge      Cause = "charge"
+	UnpostedRefund      Cause = "refund"
+	UnpostedPayout      Cause = "payout"
+	UnpostedChargeback  Cause = "chargeback"
+	Legs                Cause = "legs"
+	Vanished            Cause = "vanished"
+	DayTotal            Cause = "day_total"
+	BatchTotal          Cause = "batch_total"
+
+	NotArrived    Cause = "not_arrived"
+	Short         Cause = "short"
+	Over          Cause = "over"
+	CreditedTwice Cause = "credited_twice"
+	EqualCredit   Cause = "equal_credit"
+	AboveSchedule Cause = "above_schedule"
+
+	Gap          Cause = "gap"
+	Late         Cause = "late"
+	BadFormat    Cause = "format"
+	BadValue     Cause = "value"
+	NoAccess     Cause = "access"
+	ControlTotal Cause = "control_total"
+	Empty        Cause = "empty"
+	Behind       Cause = "behind"
+	Silent       Cause = "silent"
+	Changed      Cause = "changed"
+	TooCommon    Cause = "too_common"
+	UnknownType  Cause = "unknown_type"
+)
+
+// Certainty says whether the records prove a finding with this cause, or only suggest it.
+func (c Cause) Certainty(rule Rule) Certainty {
+	if c == DoubleSubmit || c == Lookalike || c == IntentOpen || c == EqualCredit || c == OutcomeUnknown && rule.Family() == Missing {
+		return Suspected
+	}
+	return Confirmed
+}
+
 // Causes lists every cause.
 var Causes = []Cause{
 	SettledTwice, DoubleSubmit, CrossPSPFailover, NoKey, NewKeyOnRetry, KeyExpired, KeyNotHonoured, UnrecordedCall,

@@ -2,6 +2,8 @@ package result
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
 	"slices"
 
@@ -123,4 +125,15 @@ func ByUrgency(a, b *Finding) int {
 		return order
 	}
 	return cmp.Or(a.Amount.Currency.Cmp(b.Amount.Currency), b.Amount.Amount.Cmp(a.Amount.Amount), cmp.Compare(a.ID, b.ID))
+}
+
+// Facts digests what a person judges a finding by. A decision holds only while they stay the same.
+func (f *Finding) Facts() string {
+	h := sha256.New()
+	fmt.Fprintf(h, "%s %s %s %q", f.Rule, f.Cause, f.Amount, f.Records)
+	// A waiver is for one outage, not for the next under the same id.
+	if f.Rule.BlocksVerdict() {
+		fmt.Fprint(h, f.At)
+	}
+	return hex.EncodeToString(h.Sum(nil)[:16])
 }

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/paidonce/paidonce/internal/money"
-	"github.com/paidonce/paidonce/internal/record"
 )
 
 // GoLive is the date of the balances from which the history starts.
@@ -46,10 +45,7 @@ func (r *reader) givenBalances(all []balanceYAML, s *Settings) (given []GivenBal
 		if s.Account(b.Account) == nil {
 			r.fail(f.Account, fmt.Sprintf("balances names %q, which is not under accounts.", b.Account))
 		}
-		var err error
-		if b.Currency, err = money.ParseCurrency(r.text(f.Currency)); err != nil {
-			r.fail(f.Currency, fmt.Sprintf("%q %v.", f.Currency.text, err))
-		}
+		b.Currency = r.currencyCode(f.Currency)
 		if _, err := time.Parse(time.DateOnly, b.Date); err != nil && b.Date != GoLive {
 			r.fail(f.Date, fmt.Sprintf("date cannot be %q. Use go-live, or a period's last day such as 2026-09-30.", f.Date.text))
 		}
@@ -72,38 +68,4 @@ func (r *reader) givenAmount(name string, v scalar) *money.Amount {
 		r.fail(v, fmt.Sprintf("%s cannot be %q. Write a plain number such as -1250.50.", name, v.text))
 	}
 	return &amount
-}
-
-// Judging is the part of the settings that judging stored records needs. It survives JSON, and holds
-// no secret and no place, so that a closed period can keep it.
-type Judging struct {
-	Timezone string        `json:"timezone"`
-	Grace    time.Duration `json:"grace"`
-	// LookalikeWindow also tells equal refunds apart.
-	LookalikeWindow time.Duration `json:"lookalike_window"`
-	Accounts        []Account     `json:"accounts"`
-	Banks           []Account     `json:"banks,omitempty"`
-	Ledger          Ledger        `json:"ledger"`
-	Since           record.Time   `json:"since,omitzero"`
-	Holidays        []Date        `json:"holidays,omitempty"`
-}
-
-// Judging returns that part of the settings.
-func (s *Settings) Judging() Judging {
-	j := Judging{s.Zone.String(), s.Grace, s.LookalikeWindow, slices.Clone(s.Accounts), slices.Clone(s.Banks), s.Ledger, s.Since, s.Holidays}
-	for _, accounts := range [][]Account{j.Accounts, j.Banks} {
-		for i := range accounts {
-			accounts[i].Files, accounts[i].Spelling = Place{}, Spelling{}
-		}
-	}
-	return j
-}
-
-// Settings returns settings that judge alike. Nothing can be read with them.
-func (j *Judging) Settings() (*Settings, error) {
-	zone, err := time.LoadLocation(j.Timezone)
-	return &Settings{
-		Zone: zone, Since: j.Since, Grace: j.Grace, LookalikeWindow: j.LookalikeWindow, Accounts: j.Accounts, Banks: j.Banks, Ledger: j.Ledger,
-		Holidays: j.Holidays,
-	}, err
 }

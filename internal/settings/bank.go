@@ -86,15 +86,6 @@ func (r *reader) bank(f *bankYAML, s *Settings) *Bank {
 	return b
 }
 
-// currencyCode gives no currency for a setting that is absent.
-func (r *reader) currencyCode(v scalar) money.Currency {
-	currency, err := money.ParseCurrency(r.text(v))
-	if err != nil && v.line > 0 {
-		r.fail(v, fmt.Sprintf("%q %v.", v.text, err))
-	}
-	return currency
-}
-
 func (l *listing) bank(a *Account) {
 	prefix := "banks." + a.Name + "."
 	l.add(prefix+"files", a.Files.Path)

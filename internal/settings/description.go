@@ -91,12 +91,7 @@ func (r *reader) description(f *descriptionYAML, format Format, at scalar) Descr
 		part := oneOf(r, "a key of columns", scalar{name, lineOf(f.Columns[name], at).line}, Parts...)
 		d.Columns[part] = r.texts(f.Columns[name])
 	}
-	if f.Currency.line > 0 {
-		var err error
-		if d.Currency, err = money.ParseCurrency(r.text(f.Currency)); err != nil {
-			r.fail(f.Currency, fmt.Sprintf("currency %q %v.", f.Currency.text, err))
-		}
-	}
+	d.Currency = r.currencyCode(f.Currency)
 	switch laidOut := len(f.Columns)+len(f.Identity)+f.Units.line+f.Signs.line+f.Fees.line+f.Times.line > 0; {
 	case format == Custom:
 		r.checkComplete(&d, at)

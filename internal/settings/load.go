@@ -5,10 +5,8 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"net/url"
 	"os"
 	"path"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -140,54 +138,4 @@ func (r *reader) settings(f *fileYAML) *Settings {
 	r.fees(f.Fees, s)
 	r.summaries(f.Ledger.Summary, s)
 	return s
-}
-
-func (r *reader) address(name string, v scalar) string {
-	text := r.text(v)
-	if u, err := url.Parse(text); text != "" && (err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https") {
-		r.fail(v, name+" must be an address that starts with https:// or http://.")
-	}
-	return text
-}
-
-type ledgerYAML struct {
-	Clearing map[string]scalar `yaml:"clearing"`
-	Fees     list              `yaml:"fees"`
-	Bank     list              `yaml:"bank"`
-	Other    list              `yaml:"other"`
-	Summary  map[string]scalar `yaml:"summary"`
-}
-
-func (r *reader) ledger(f *ledgerYAML, s *Settings) Ledger {
-	l := Ledger{Clearing: map[string]string{}, Fees: r.texts(f.Fees), Bank: r.texts(f.Bank), Other: r.texts(f.Other)}
-	roles := map[string]string{}
-	claim := func(role string, names ...scalar) {
-		for _, v := range names {
-			if earlier, taken := roles[r.text(v)]; taken && earlier != role {
-				r.fail(v, fmt.Sprintf("ledger account %q is under both %s and %s. Keep one.", r.text(v), earlier, role))
-			}
-			roles[r.text(v)] = role
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(f.Clearing)) {
-		if s.Account(name) == nil {
-			r.fail(f.Clearing[name], fmt.Sprintf("ledger.clearing names %q, which is not under accounts.", name))
-		}
-		l.Clearing[name] = r.text(f.Clearing[name])
-		claim("clearing", f.Clearing[name])
-	}
-	claim("fees", f.Fees...)
-	claim("bank", f.Bank...)
-	claim("other", f.Other...)
-	return l
-}
-
-func (r *reader) place(v scalar, fallback string) Place {
-	if path := r.text(v); path != "" {
-		fallback = path
-	}
-	if fallback == "" {
-		return Place{}
-	}
-	return Place{Path: fallback, Base: filepath.Dir(r.path)}
 }

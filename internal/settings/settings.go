@@ -95,15 +95,6 @@ const (
 	MonthFirst DateOrder = "mdy"
 )
 
-// Ledger names the ledger accounts that matter.
-type Ledger struct {
-	// Clearing maps a provider account to its ledger account.
-	Clearing map[string]string
-	Fees     []string
-	Bank     []string
-	Other    []string
-}
-
 // Account returns the account of that name, or nil if it is out of scope.
 func (s *Settings) Account(name string) *Account {
 	for i := range s.Accounts {

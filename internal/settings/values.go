@@ -2,7 +2,9 @@ package settings
 
 import (
 	"fmt"
+	"net/url"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -10,6 +12,7 @@ import (
 	"time"
 
 	"github.com/goccy/go-yaml/ast"
+	"github.com/paidonce/paidonce/internal/money"
 	"github.com/paidonce/paidonce/internal/record"
 	"golang.org/x/text/encoding/htmlindex"
 )
@@ -224,4 +227,31 @@ func ParseSpelling(timezone, encoding, decimalMark, dateOrder string) (Spelling,
 		return s, &Error{File: "options", Text: r.errs[0].Text}
 	}
 	return s, nil
+}
+
+func (r *reader) address(name string, v scalar) string {
+	text := r.text(v)
+	if u, err := url.Parse(text); text != "" && (err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https") {
+		r.fail(v, name+" must be an address that starts with https:// or http://.")
+	}
+	return text
+}
+
+func (r *reader) place(v scalar, fallback string) Place {
+	if path := r.text(v); path != "" {
+		fallback = path
+	}
+	if fallback == "" {
+		return Place{}
+	}
+	return Place{Path: fallback, Base: filepath.Dir(r.path)}
+}
+
+// currencyCode gives no currency for a setting that is absent.
+func (r *reader) currencyCode(v scalar) money.Currency {
+	currency, err := money.ParseCurrency(r.text(v))
+	if err != nil && v.line > 0 {
+		r.fail(v, fmt.Sprintf("%q %v.", v.text, err))
+	}
+	return currency
 }

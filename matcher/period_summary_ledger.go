@@ -38,7 +38,8 @@ func (w *closing) gatherSummary(n *journal) {
 
 // addSummaryLeg counts a leg among the payments before fees. One that has a reason is also a fee, a deposit or the like.
 func addSummaryLeg(f *period.Figures, reason period.Reason, amount money.Amount) {
-	if f.InLedger.Add(period.Summarised, amount); reason != "" {
+	f.InLedger.Add(period.Summarised, amount)
+	if reason != "" {
 		f.InLedger.Add(reason, amount.Neg())
 	}
 }

@@ -241,3 +241,5 @@ func (w *closing) causeOf(it *item) cause {
 	n := slices.IndexFunc(w.journals, func(n journal) bool { return n.id == it.id })
 	return cause{it, w.journals[n].legs[0].Origin}
 }
+
+var ledgerRules = []result.Rule{result.UnbalancedJournal, result.OrphanPosting, result.DuplicatePosting, result.MissingPosting, result.PostingMismatch}
