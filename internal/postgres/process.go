@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -46,7 +47,7 @@ func (s *Server) bringUp(ctx context.Context) error {
 	s.sockets = s.notedSockets()
 	running, err := s.settle(ctx)
 	if errors.Is(err, errNoSocket) && s.isOnlyUser() {
-		err = s.stop(ctx, "fast")
+		err = s.stop(ctx, inGoodOrder)
 	}
 	if running || err != nil {
 		return err
@@ -145,26 +146,40 @@ func (s *Server) create(ctx context.Context, alive *os.File) error {
 	return errors.Join(home.Sync(), home.Close())
 }
 
-// stopPatience is how long a server gets to stop in good order.
-const stopPatience = 30 * time.Second
+// stopMode is one of pg_ctl's.
+type stopMode string
 
-// stop ends the server in one of pg_ctl's modes, and waits until none of its processes is left.
-func (s *Server) stop(ctx context.Context, mode string) error {
-	signalled, began := false, time.Now()
+const (
+	inGoodOrder stopMode = "fast"
+	byForce     stopMode = "immediate"
+
+	stopPatience = 30 * time.Second
+)
+
+// stop ends the server, and waits until none of its processes is left.
+func (s *Server) stop(ctx context.Context, mode stopMode) error {
+	var asked time.Time
 	return poll(ctx, func() (bool, error) {
-		gone, err := s.gone()
+		if gone, err := s.gone(); gone || err != nil {
+			return gone, err
+		}
 		// A server that is asked to stop while it recovers from a crash may never do so. What it committed is in its log.
-		if mode != "immediate" && time.Since(began) > stopPatience {
-			mode, signalled = "immediate", false
+		if mode == inGoodOrder && !asked.IsZero() && time.Since(asked) > cmp.Or(s.options.StopPatience, stopPatience) {
+			mode, asked = byForce, time.Time{}
 		}
-		if !gone && err == nil && !signalled {
-			// pg_ctl fails while there is no server to signal: it is yet to start, or its last processes are leaving.
-			if _, err := os.Stat(s.path(homeFolder, dataFolder, pidFile)); err == nil {
-				signalled = s.run(ctx, nil, "pg_ctl", dataFolder, "stop", "--no-wait", "--silent", "--mode="+mode) == nil
-			}
+		if asked.IsZero() && s.askToStop(ctx, mode) {
+			asked = time.Now()
 		}
-		return gone, err
+		return false, nil
 	})
+}
+
+// askToStop is false while there is no server to signal: it is yet to start, or its last processes are leaving.
+func (s *Server) askToStop(ctx context.Context, mode stopMode) bool {
+	if _, err := os.Stat(s.path(homeFolder, dataFolder, pidFile)); err != nil {
+		return false
+	}
+	return s.run(ctx, nil, "pg_ctl", dataFolder, "stop", "--no-wait", "--silent", "--mode="+string(mode)) == nil
 }
 
 // run runs a program on a folder in the server's home. The program inherits alive, unless that is nil.

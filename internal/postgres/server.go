@@ -49,6 +49,8 @@ type Options struct {
 	Mirror, Cache string
 	// Search lists the folders in which to look for server programs, in place of the usual ones.
 	Search []string
+	// StopPatience replaces the 30 seconds that a server gets to stop in good order.
+	StopPatience time.Duration
 }
 
 // Server is one command's hold on a running server. It is not safe for concurrent use.
@@ -116,7 +118,7 @@ func (s *Server) Close() error {
 		if last, err := tryLock(users, syscall.LOCK_EX); !last {
 			return err
 		}
-		if err := s.stop(ctx, "fast"); err != nil {
+		if err := s.stop(ctx, inGoodOrder); err != nil {
 			return err
 		}
 		return s.removeSockets()
@@ -125,7 +127,7 @@ func (s *Server) Close() error {
 
 // Abort ends the server as a crash would, whoever is using it.
 func (s *Server) Abort(ctx context.Context) error {
-	return s.atGate(ctx, func(ctx context.Context) error { return s.stop(ctx, "immediate") })
+	return s.atGate(ctx, func(ctx context.Context) error { return s.stop(ctx, byForce) })
 }
 
 // Revive starts the server again if it has stopped. The URL stays the same unless the socket's folder was removed.

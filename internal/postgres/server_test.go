@@ -3,6 +3,7 @@ package postgres_test
 import (
 	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/url"
@@ -15,8 +16,10 @@ import (
 	"sync"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgproto3"
 	"github.com/paidonce/paidonce/internal/postgres"
 	"github.com/paidonce/paidonce/internal/postgres/postgrestest"
 )
@@ -167,6 +170,20 @@ func TestCommandsShareOneServerAndTheLastStopsIt(t *testing.T) {
 	wantStopped(t, dir, servers[0].URL())
 }
 
+// hang leaves a session of the server waiting on a pipe, deaf to a request to stop, until the test ends.
+func hang(t *testing.T, address string) {
+	t.Helper()
+	pipe := filepath.Join(socketFolder(t, address), "pipe")
+	must(t, errors.Join(syscall.Mkfifo(pipe, 0o600), os.Chmod(pipe, 0o644)))
+	session := postgrestest.Connect(t, address).PgConn().Frontend()
+	session.Send(&pgproto3.Query{String: `COPY kept FROM PROGRAM 'trap "" INT TERM; cat ` + pipe + `'`})
+	must(t, session.Flush())
+	// Opening returns once the session's program has the other end.
+	writer, err := os.OpenFile(pipe, os.O_WRONLY, 0)
+	must(t, err)
+	t.Cleanup(func() { _ = writer.Close() })
+}
+
 // The cases share a folder, as initdb is the slow part.
 func TestRecovers(t *testing.T) {
 	t.Parallel()
@@ -217,6 +234,18 @@ func TestRecovers(t *testing.T) {
 			t.Errorf("the URL changed to %s", server.URL())
 		}
 		wantData(t, server)
+	})
+	t.Run("a server that will not stop is forced to", func(t *testing.T) {
+		server := start(t, dir, postgres.Options{Disposable: true, StopPatience: 100 * time.Millisecond})
+		hang(t, server.URL())
+		must(t, server.Close())
+		wantStopped(t, dir, server.URL())
+		log, err := os.ReadFile(filepath.Join(dir, "postgres.log"))
+		must(t, err)
+		if _, after, _ := strings.Cut(string(log), "fast shutdown request"); !strings.Contains(after, "immediate shutdown request") {
+			t.Errorf("it was not asked first and forced afterwards:\n%s", log)
+		}
+		wantData(t, start(t, dir, disposable))
 	})
 	t.Run("a copy of the folder gets a server of its own", func(t *testing.T) {
 		original, copied := start(t, dir, disposable), t.TempDir()
