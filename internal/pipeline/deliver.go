@@ -20,10 +20,18 @@ import (
 type Sender func(ctx context.Context, channel settings.Channel, notice result.Notice, workbook func(maxBytes int64) []byte) error
 
 // DeliveryError says that a run is committed, but that a report or a notice is still to be delivered.
-type DeliveryError struct{ Err error }
+type DeliveryError struct {
+	Err error
+	// Verdict is that of the run which was just made, if one was. The failure must not hide it.
+	Verdict result.Verdict
+}
 
 func (e *DeliveryError) Error() string {
-	return e.Err.Error() + "\nThe run itself is stored, and the next one delivers what is left."
+	verdict := ""
+	if e.Verdict != "" {
+		verdict = fmt.Sprintf(" with the verdict %q", e.Verdict)
+	}
+	return fmt.Sprintf("%v\nThe run itself is stored%s, and the next one delivers what is left.", e.Err, verdict)
 }
 
 func (e *DeliveryError) Unwrap() error { return e.Err }
@@ -49,10 +57,13 @@ func (p *Pipeline) deliver(ctx context.Context, st *store.Store, send Sender, la
 		}
 		return errors.Join(append(failures, p.sendLetters(ctx, courier, send))...)
 	})
-	if err != nil {
-		return workbook, &DeliveryError{err}
+	switch {
+	case err == nil:
+		return workbook, nil
+	case latest == nil:
+		return "", &DeliveryError{Err: err}
 	}
-	return workbook, nil
+	return workbook, &DeliveryError{Err: err, Verdict: latest.Verdict}
 }
 
 func (p *Pipeline) publishPending(ctx context.Context, courier store.Courier, runID int64, latest *result.Result, out string) (err error) {
@@ -96,14 +107,15 @@ func (p *Pipeline) sendLetters(ctx context.Context, courier store.Courier, send 
 		return err
 	}
 	// After a failure a channel's later letters wait, so that they arrive in order.
-	failed := map[settings.Channel]error{}
+	failed := map[settings.Channel]bool{}
 	var failures []error
 	for _, letter := range letters {
-		if failed[letter.Channel] != nil {
+		if failed[letter.Channel] {
 			continue
 		}
 		failure := send(ctx, letter.Channel, letter.Notice, func(maxBytes int64) []byte { return p.readReport(ctx, letter.Notice.Report, maxBytes) })
-		failed[letter.Channel], failures = failure, append(failures, failure, courier.Tried(ctx, letter, failure))
+		failed[letter.Channel] = failure != nil
+		failures = append(failures, failure, courier.Tried(ctx, letter, failure))
 	}
 	return errors.Join(failures...)
 }
@@ -139,7 +151,8 @@ func noticeOf(r *result.Result) result.Notice {
 		if f.Status != result.Open {
 			continue
 		}
-		if notice.Open++; !f.Amount.Currency.IsZero() {
+		notice.Open++
+		if !f.Amount.Currency.IsZero() {
 			notice.AtStake = notice.AtStake.Add(f.Amount)
 		}
 		if f.Case.Fresh() {
