@@ -74,13 +74,7 @@ func Resume(in *Input, history *History) (*Night, error) {
 	}
 	h := newHorizon(in)
 	h.recall(&history.Memory)
-	h.accepted, h.watching = history.Accepted, map[recordName]bool{}
-	for name := range history.Watched {
-		var n recordName
-		if input, id, _ := strings.Cut(name, ":"); n.input.UnmarshalText([]byte(input)) == nil {
-			h.watching[recordName{n.input, id}] = true
-		}
-	}
+	h.accepted, h.watching = history.Accepted, parseRecordNames(history.Watched)
 	l, err := link(h, slices.Concat(history.Surveyed, history.Unsurveyed, in.Blocks))
 	if err != nil {
 		return nil, err
@@ -97,6 +91,19 @@ func Resume(in *Input, history *History) (*Night, error) {
 	n.Memory.Placeholders = slices.SortedFunc(maps.Keys(h.placeholders), byPlaceholder)
 	n.gatherNews()
 	return n, nil
+}
+
+// parseRecordNames is the inverse of recordName.String.
+func parseRecordNames(texts map[string]bool) map[recordName]bool {
+	names := make(map[recordName]bool, len(texts))
+	for text := range texts {
+		word, id, _ := strings.Cut(text, ":")
+		var input record.Input
+		if input.UnmarshalText([]byte(word)) == nil {
+			names[recordName{input, id}] = true
+		}
+	}
+	return names
 }
 
 // forget takes the payments that are to be examined out of the tally, by judging them as the last run did.
@@ -221,33 +228,52 @@ func (n *Night) Placements(yield func(*record.Placement) bool) {
 	for _, p := range slices.Concat(c.restless, c.gather(func(s *surveyor) []uint32 { return s.provisional })) {
 		restless[p] = true
 	}
-	surveyed := len(n.history.Surveyed)
-	stored := surveyed + len(n.history.Unsurveyed)
-	var rows record.Rows
-	var out record.Placement
-	found := clues{horizon: c.horizon}
+	placer := placer{links: c.links, surveyed: len(n.history.Surveyed), clues: clues{horizon: c.horizon}}
+	placer.stored = placer.surveyed + len(n.history.Unsurveyed)
 	for p := range c.payments() {
 		if p%stride == 0 {
 			c.warm(p, min(p+stride, c.payments()))
 		}
-		rows.Reset()
-		out = record.Placement{Stored: out.Stored[:0], Fresh: out.Fresh[:0], Restless: restless[p]}
-		for _, row := range c.members[c.starts[p]:c.starts[p+1]] {
-			block := int(c.places[row].block)
-			if last := len(out.Stored) - 1; block < stored && (last < 0 || out.Stored[last] != block) {
-				out.Stored = append(out.Stored, block)
-			}
-			if block >= surveyed {
-				if _, length := rows.UnpackOne(c.packed(row)); block >= stored {
-					out.Fresh = append(out.Fresh, c.packed(row)[:length]...)
-					out.Span = out.Span.With(record.HeadOf(c.packed(row)).At)
-				}
-			}
-		}
-		found.list = found.list[:0]
-		found.gather(&rows, false)
-		if out.Clues = found.list; !yield(&out) {
+		placement := placer.place(p)
+		placement.Restless = restless[p]
+		if !yield(placement) {
 			return
 		}
 	}
+}
+
+// placer works out one placement after another, in the same memory.
+type placer struct {
+	links *links
+	// The blocks before surveyed are in the index already, and those before stored are in the history.
+	surveyed, stored int
+	unindexed        record.Rows
+	clues            clues
+	last             record.Placement
+}
+
+func (pl *placer) place(payment int) *record.Placement {
+	l, out := pl.links, &pl.last
+	*out = record.Placement{Stored: out.Stored[:0], Fresh: out.Fresh[:0]}
+	pl.unindexed.Reset()
+	for _, row := range l.members[l.starts[payment]:l.starts[payment+1]] {
+		block := int(l.places[row].block)
+		// A block's rows follow each other.
+		if block < pl.stored && (len(out.Stored) == 0 || out.Stored[len(out.Stored)-1] != block) {
+			out.Stored = append(out.Stored, block)
+		}
+		if block < pl.surveyed {
+			continue
+		}
+		packed := l.packed(row)
+		_, length := pl.unindexed.UnpackOne(packed)
+		if block >= pl.stored {
+			out.Fresh = append(out.Fresh, packed[:length]...)
+			out.Span = out.Span.With(record.HeadOf(packed).At)
+		}
+	}
+	pl.clues.list = pl.clues.list[:0]
+	pl.clues.gather(&pl.unindexed, false)
+	out.Clues = pl.clues.list
+	return out
 }

@@ -168,7 +168,8 @@ func (s *Scheduler) unreachable(ctx context.Context, now time.Time, err error) {
 		return
 	}
 	s.log.Error("database is unreachable", "error", err)
-	if s.failedLooks++; s.failedLooks > 1 && (s.history == nil || !s.firstOwed(*s.history).After(now)) {
+	s.failedLooks++
+	if s.failedLooks > 1 && (s.history == nil || !s.firstOwed(*s.history).After(now)) {
 		s.fail(ctx, now, fmt.Errorf("the database is unreachable: %w", err))
 	}
 }

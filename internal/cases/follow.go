@@ -68,33 +68,38 @@ func Follow(past Past, r *result.Result, news map[string]result.News) *Night {
 }
 
 func (n *Night) change(c *Case, change result.Change, why string) {
-	c.Change, c.Why, n.Touched[c] = change, Storable(why), true
+	c.Change, c.Why = change, Storable(why)
+	n.Touched[c] = true
 	n.record(c, change, why)
 }
 
-func (n *Night) take(c *Case, f *result.Finding, facts string) {
-	c.ID, c.Rule, c.Cause, c.Amount, c.Records, c.Facts, c.Finding = f.ID, f.Rule, f.Cause, f.Amount, f.Records, facts, f
+func (n *Night) take(c *Case, f *result.Finding) {
+	c.ID, c.Finding, c.Facts = f.ID, f, f.Facts()
+	c.Rule, c.Cause, c.Amount, c.Records = f.Rule, f.Cause, f.Amount, f.Records
 	n.Open = append(n.Open, c)
 }
 
 func (n *Night) begin(f *result.Finding, newUntil record.Time) {
 	n.past.LastNumber++
 	c := &Case{Number: n.past.LastNumber, NewUntil: newUntil}
-	c.State, c.FirstSeen, c.Since, c.FirstSubjects = result.CaseOpen, n.AsOf, min(cmp.Or(f.At, n.AsOf), n.AsOf), f.Subjects
-	n.take(c, f, f.Facts())
+	c.State = result.CaseOpen
+	c.FirstSeen, c.FirstSubjects = n.AsOf, f.Subjects
+	c.Since = min(cmp.Or(f.At, n.AsOf), n.AsOf)
+	n.take(c, f)
 	n.change(c, result.ChangeNew, "")
 }
 
 // bringBack mends the dates of a case that a run with an as-of time in the future found.
 func (n *Night) bringBack(c *Case, midnight record.Time) {
 	if c.FirstSeen > n.AsOf {
-		c.FirstSeen, c.Since, c.NewUntil, n.Touched[c] = n.AsOf, min(c.Since, n.AsOf), midnight, true
+		c.FirstSeen, c.Since, c.NewUntil = n.AsOf, min(c.Since, n.AsOf), midnight
+		n.Touched[c] = true
 	}
 }
 
 func (n *Night) carryOn(c *Case, f *result.Finding) {
 	was := *c
-	n.take(c, f, f.Facts())
+	n.take(c, f)
 	if f.At != 0 && f.At < c.Since {
 		c.Since, n.Touched[c] = f.At, true
 	}

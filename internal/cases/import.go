@@ -18,19 +18,21 @@ func (j *Journal) Import(rows []Row, known []*Case, history map[int64][]Event) [
 	}
 	outcomes := make([]Outcome, len(rows))
 	for i, row := range rows {
-		c, done := named[row.ID], []Act{}
+		c := named[row.ID]
+		outcome := Outcome{ID: row.ID, Place: row.Place, Done: []Act{}}
 		acts, err := row.pending(c, history, j)
-		if err = cmp.Or(err, row.agreesWith(copies[row.Stamp])); err == nil {
-			for _, act := range acts {
-				j.apply(c, act)
-				event := &j.Events[len(j.Events)-1]
-				event.Stamp = row.Stamp
-				history[c.Number], done = append(history[c.Number], *event), append(done, act)
-			}
+		if err := cmp.Or(err, row.agreesWith(copies[row.Stamp])); err != nil {
+			outcome.Refusal, acts = err.Error(), nil
 		}
-		if outcomes[i] = (Outcome{ID: row.ID, Place: row.Place, Done: done, AwaitsApproval: c != nil && c.Proposal != nil}); err != nil {
-			outcomes[i].Refusal = err.Error()
+		for _, act := range acts {
+			j.apply(c, act)
+			event := &j.Events[len(j.Events)-1]
+			event.Stamp = row.Stamp
+			history[c.Number] = append(history[c.Number], *event)
+			outcome.Done = append(outcome.Done, act)
 		}
+		outcome.AwaitsApproval = c != nil && c.Proposal != nil
+		outcomes[i] = outcome
 	}
 	return outcomes
 }

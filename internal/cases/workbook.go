@@ -42,7 +42,8 @@ func ReadWorkbook(r io.Reader) (typed []Row, err error) {
 		if err := sheet.read(file); err != nil {
 			return nil, fmt.Errorf("sheet %s: %w", name, err)
 		}
-		typed, found = append(typed, sheet.typed...), found || sheet.columns != nil
+		typed = append(typed, sheet.typed...)
+		found = found || sheet.columns != nil
 	}
 	if !found {
 		return nil, fmt.Errorf("no sheet has the columns %s. Use a workbook that paidonce run wrote: those of check have no cases", strings.Join(headers, ", "))

@@ -184,10 +184,10 @@ func (n *night) commit(ctx context.Context, matched *matcher.Night) error {
 		return err
 	}
 	incidents.Find(r)
-	var outcome *store.Outcome
+	var encoded *store.EncodedResult
 	beside.Go(func() (err error) {
 		defer panics.Catch(&err)
-		outcome, err = store.NewOutcome(r)
+		encoded, err = store.EncodeResult(r)
 		return err
 	})
 	if err := n.Place(ctx, n.stored, matched.Placements); err != nil {
@@ -198,7 +198,7 @@ func (n *night) commit(ctx context.Context, matched *matcher.Night) error {
 	if err := errors.Join(err, beside.Wait()); err != nil {
 		return err
 	}
-	return n.Commit(ctx, outcome, noticeOf(r), state)
+	return n.Commit(ctx, encoded, noticeOf(r), state)
 }
 
 func (n *night) addSources(ctx context.Context) error {

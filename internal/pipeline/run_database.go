@@ -184,7 +184,8 @@ func (n *night) addLookedUp(ctx context.Context, blocks []record.Block) (added b
 		if err := n.dropKnown(ctx, in, found.Blocks); err != nil {
 			return false, err
 		}
-		in.Blocks, news = append(in.Blocks, found.Blocks...), append(news, found.Blocks...)
+		in.Blocks = append(in.Blocks, found.Blocks...)
+		news = append(news, found.Blocks...)
 	}
 	return countRecords(news) > 0, n.follow(ctx, news)
 }

@@ -46,9 +46,11 @@ type shelf struct {
 	mistakes map[fileKey][]*store.Source
 	// holed names the files of the books of which a version was withdrawn tonight. Later versions
 	// left out the rows that they shared with it.
-	holed    map[string]bool
-	listed   map[fileKey]bool
-	readings map[string]string
+	holed  map[string]bool
+	listed map[fileKey]bool
+	// The digests of the present settings for reading.
+	accountReadings map[string]string
+	bookReadings    map[record.Input]string
 	// scans holds those of the listed files of the books that are read, by name.
 	scans map[string]*scan
 	// kept counts the files that could not be read again tonight.
@@ -58,12 +60,23 @@ type shelf struct {
 	failed error
 }
 
-// takeIn reads the providers' files first, so that the books are never older than they are.
-func (n *night) takeIn(ctx context.Context) error {
+func (n *night) newShelf() *shelf {
 	s := &shelf{
 		night: n, latest: map[fileKey]*store.Source{}, mistakes: map[fileKey][]*store.Source{}, holed: map[string]bool{}, listed: map[fileKey]bool{},
-		scans: map[string]*scan{},
+		accountReadings: map[string]string{}, bookReadings: map[record.Input]string{}, scans: map[string]*scan{},
 	}
+	for _, account := range n.Settings.Senders() {
+		s.accountReadings[account.Name] = account.Reading()
+	}
+	for _, input := range record.BookInputs {
+		s.bookReadings[input] = n.Settings.Books.Reading(input)
+	}
+	return s
+}
+
+// takeIn lists the providers' files first, so that the books are never older than they are.
+func (n *night) takeIn(ctx context.Context) error {
+	s := n.newShelf()
 	if err := s.withdrawMistakes(ctx); err != nil {
 		return err
 	}
@@ -91,14 +104,14 @@ func (n *night) takeIn(ctx context.Context) error {
 	n.nextSource += record.SourceID(len(books))
 	for _, d := range deliveries {
 		count := max(len(d.files), 1)
-		if err := s.accept(ctx, lines[:count], d.files, d.account.Reading()); err != nil {
+		if err := s.accept(ctx, lines[:count], d.files); err != nil {
 			return err
 		}
 		lines = lines[count:]
 	}
 	for i, file := range books {
 		records[i].Source.Generation = s.generationOf(&records[i].Source)
-		if err := s.accept(ctx, records[i:i+1], []storage.File{file.File}, n.Settings.Books.Reading(file.Input)); err != nil {
+		if err := s.accept(ctx, records[i:i+1], []storage.File{file.File}); err != nil {
 			return err
 		}
 	}
@@ -202,11 +215,11 @@ func (s *shelf) archive(ctx context.Context) func(storage.Digest, io.Reader) err
 }
 
 // accept takes in the readings of one delivery, unless its files were only touched.
-func (s *shelf) accept(ctx context.Context, readings []record.Reading, files []storage.File, digest string) error {
+func (s *shelf) accept(ctx context.Context, readings []record.Reading, files []storage.File) error {
 	touched := !slices.ContainsFunc(readings, func(r record.Reading) bool { return s.sameAs(&r.Source) == nil })
 	for i, r := range readings {
 		in := &intake{Reading: r, scan: s.scans[r.Source.Name]}
-		in.Source.Reading = digest
+		in.Source.Reading = s.readingOf(&in.Source)
 		if i < len(files) {
 			in.stamp = s.stampOf(files[i], r.Source.Usable())
 		}

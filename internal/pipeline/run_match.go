@@ -150,10 +150,11 @@ func (n *night) rebuild(ctx context.Context, in *matcher.Input) error {
 	past := *in
 	past.Blocks = nil
 	for part, err := range n.Parts(ctx, partSize) {
-		if n.stored = nil; err == nil {
-			err = n.examinePart(ctx, &past, part)
-		}
 		if err != nil {
+			return err
+		}
+		n.stored = nil
+		if err := n.examinePart(ctx, &past, part); err != nil {
 			return err
 		}
 	}

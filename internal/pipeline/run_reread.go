@@ -24,7 +24,8 @@ func (s *shelf) withdrawMistakes(ctx context.Context) error {
 			if source.SHA256 == "" || source.Name != name && !byHash {
 				continue
 			}
-			if found = true; source.Withdrawal != "" {
+			found = true
+			if source.Withdrawal != "" {
 				continue
 			}
 			if err := s.Withdraw(ctx, source.ID, store.Mistake); err != nil {
@@ -43,17 +44,10 @@ func (s *shelf) withdrawMistakes(ctx context.Context) error {
 
 // readingOf digests the present settings for reading a source. It is empty if its account is gone.
 func (s *shelf) readingOf(source *record.Source) string {
-	key := cmp.Or(source.Account, "\x00"+source.Input.String())
-	if s.readings == nil {
-		s.readings = map[string]string{}
-		for _, account := range s.Settings.Senders() {
-			s.readings[account.Name] = account.Reading()
-		}
-		for _, input := range record.BookInputs {
-			s.readings["\x00"+input.String()] = s.Settings.Books.Reading(input)
-		}
+	if source.Input != record.Lines {
+		return s.bookReadings[source.Input]
 	}
-	return s.readings[key]
+	return s.accountReadings[source.Account]
 }
 
 // survey sorts the stored sources. It returns the files to read again from the archive, in their
@@ -184,7 +178,8 @@ func byVersion(copies []archived) (rounds []map[string]archived) {
 	version := map[string]int{}
 	for _, old := range copies {
 		name := old.file.Name
-		if version[name]++; version[name] > len(rounds) {
+		version[name]++
+		if version[name] > len(rounds) {
 			rounds = append(rounds, map[string]archived{})
 		}
 		rounds[version[name]-1][name] = old
@@ -227,7 +222,8 @@ func (s *shelf) generationOf(file *record.Source) (generation int) {
 		if other.Input != file.Input {
 			continue
 		}
-		if generation = max(generation, other.Generation); other.Name > file.Name && !s.listed[keyOf(other)] {
+		generation = max(generation, other.Generation)
+		if other.Name > file.Name && !s.listed[keyOf(other)] {
 			generation = max(generation, other.Generation+1)
 		}
 	}

@@ -16,8 +16,8 @@ func (n *night) settleAsOf(last record.Time) error {
 	switch {
 	case n.AsOf >= last:
 	case isFuture(last) && n.options.Rebuild:
-		books := &n.state.Books
-		n.options.Full, books.Through = true, min(books.Through, n.AsOf)
+		n.options.Full = true
+		n.state.Books.Through = min(n.state.Books.Through, n.AsOf)
 	case isFuture(last):
 		return Refusal{fmt.Errorf("the history is as of %s, which is still to come. If this machine's clock is right, bring the history back with: paidonce rebuild", last)}
 	case n.options.AsOf != 0:

@@ -45,7 +45,8 @@ func (p *Pipeline) VerifyHistory(ctx context.Context, st *store.Store, expected 
 	h := &HistoryVerification{Links: map[seal.Kind]int{}, SignOffs: []string{}}
 	for _, s := range audit.Seals {
 		h.Links[s.Kind()]++
-		if h.Head, h.LastLink = s.Digest(), s.Number(seal.Link); h.Head == expected {
+		h.Head, h.LastLink = s.Digest(), s.Number(seal.Link)
+		if h.Head == expected {
 			h.AnchoredThrough = h.LastLink
 		}
 		if s.Kind() == seal.OfSignOff {

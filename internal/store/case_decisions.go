@@ -5,22 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/paidonce/paidonce/internal/cases"
-	"github.com/paidonce/paidonce/internal/record"
 )
-
-// lastFinished returns the id and the as-of time of the last run to have finished, or zeros.
-func lastFinished(ctx context.Context, tx pgx.Tx) (id int64, asOf record.Time, err error) {
-	var at time.Time
-	err = tx.QueryRow(ctx, `SELECT id, as_of FROM paidonce.run WHERE status = 'finished' ORDER BY id DESC LIMIT 1`).Scan(&id, &at)
-	if errors.Is(err, pgx.ErrNoRows) {
-		return 0, 0, errors.New("no run has finished yet, so there are no cases. See why with: paidonce runs")
-	}
-	return id, record.TimeOf(at), err
-}
 
 func noSuchCase(id string) error {
 	return fmt.Errorf("there is no case %s. To find one by an order or another reference: paidonce cases list --state all --ref REF", id)
@@ -28,7 +16,7 @@ func noSuchCase(id string) error {
 
 // decide lets change work on the named cases while no one else can, and stores what it puts in the journal.
 func (s *Store) decide(ctx context.Context, by cases.Person, ids []string, change func(*cases.Journal, []*cases.Case, histories) error) error {
-	return pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) (err error) {
+	return s.inTurn(ctx, func(tx pgx.Tx) (err error) {
 		if err := lockCases(ctx, tx); err != nil {
 			return err
 		}
@@ -100,7 +88,8 @@ func (s *Store) ImportCases(ctx context.Context, by cases.Person, rows []cases.R
 		ids[i] = rows[i].ID
 	}
 	err = s.decide(ctx, by, ids, func(journal *cases.Journal, named []*cases.Case, history histories) error {
-		if outcomes = journal.Import(rows, named, history); dryRun {
+		outcomes = journal.Import(rows, named, history)
+		if dryRun {
 			journal.Events = nil
 		}
 		return nil

@@ -32,7 +32,7 @@ type CaseFile struct {
 
 // readCases gives read one snapshot, and the as-of time of its last run.
 func (s *Store) readCases(ctx context.Context, read func(pgx.Tx, record.Time) error) (asOf record.Time, err error) {
-	err = pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) (err error) {
+	err = s.inSnapshot(ctx, func(tx pgx.Tx) (err error) {
 		if _, asOf, err = lastFinished(ctx, tx); err != nil {
 			return err
 		}
@@ -61,18 +61,23 @@ func (s *Store) ListCases(ctx context.Context, filter *CaseFilter) (findings []*
 			picked = slices.DeleteFunc(picked, func(c *cases.Case) bool { return c.Proposal == nil })
 		}
 		if err == nil {
-			err = loadFindings(ctx, tx, picked)
+			findings, err = currentFindings(ctx, tx, picked, asOf)
 		}
-		if err != nil {
-			return err
-		}
-		for _, c := range picked {
-			findings = append(findings, c.Current(asOf))
-		}
-		return nil
+		return err
 	})
-	slices.SortFunc(findings, result.ByUrgency)
 	return findings, asOf, err
+}
+
+// currentFindings returns the cases' findings as they now stand, most urgent first.
+func currentFindings(ctx context.Context, tx pgx.Tx, picked []*cases.Case, asOf record.Time) (findings []*result.Finding, err error) {
+	if err := loadFindings(ctx, tx, picked); err != nil {
+		return nil, err
+	}
+	for _, c := range picked {
+		findings = append(findings, c.Current(asOf))
+	}
+	slices.SortFunc(findings, result.ByUrgency)
+	return findings, nil
 }
 
 // CaseFiles returns the cases named by id or alias, in that order.
@@ -121,4 +126,23 @@ func selectEvents(ctx context.Context, tx pgx.Tx, condition string, args ...any)
 		}
 		return e, err
 	})
+}
+
+// NamedCases returns the findings of the cases that have an id, or once had it.
+func (v *View) NamedCases(ctx context.Context, id string, asOf record.Time) ([]*result.Finding, error) {
+	return v.findings(ctx, asOf, `merged_into = 0 AND `+namedIn, storableAll([]string{id}))
+}
+
+// CasesAbout returns the findings of the cases that mention any of some ids, and of the uncleared cases of some rules.
+func (v *View) CasesAbout(ctx context.Context, refs []string, rules []result.Rule, asOf record.Time) ([]*result.Finding, error) {
+	return v.findings(ctx, asOf, `merged_into = 0 AND (EXISTS (SELECT FROM unnest(refs) AS ref WHERE ref IN (SELECT unnest($1::text[])))
+		OR state <> 'cleared' AND rule = ANY ($2))`, storableAll(refs), rules)
+}
+
+func (v *View) findings(ctx context.Context, asOf record.Time, condition string, args ...any) ([]*result.Finding, error) {
+	picked, err := selectCases(ctx, v.tx, condition, args...)
+	if err != nil {
+		return nil, err
+	}
+	return currentFindings(ctx, v.tx, picked, asOf)
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
 	"github.com/paidonce/paidonce/internal/cases"
-	"github.com/paidonce/paidonce/internal/money"
 	"github.com/paidonce/paidonce/internal/record"
 	"github.com/paidonce/paidonce/internal/result"
 	"github.com/zeebo/xxh3"
@@ -55,32 +54,14 @@ func selectCases(ctx context.Context, tx pgx.Tx, condition string, args ...any) 
 	return found, err
 }
 
-func scannedMoney(amount, currency pgtype.Text) (m money.Money, err error) {
-	if !amount.Valid {
-		return m, nil
-	}
-	if m.Amount, err = money.Parse(amount.String); err == nil {
-		m.Currency, err = money.ParseCurrency(currency.String)
-	}
-	return m, err
-}
-
-// moneyColumns gives NULLs where there is no money.
-func moneyColumns(m money.Money) (amount pgtype.Numeric, currency pgtype.Text, err error) {
-	if m.Currency.IsZero() {
-		return amount, currency, nil
-	}
-	err = amount.Scan(m.Decimal())
-	return amount, pgtype.Text{String: m.Currency.String(), Valid: true}, err
-}
-
 // loadFindings gives its stored finding to each case that has none.
 func loadFindings(ctx context.Context, tx pgx.Tx, all []*cases.Case) error {
 	var numbers []int64
 	wanted := map[int64]*cases.Case{}
 	for _, c := range all {
 		if c.Finding == nil {
-			wanted[c.Number], numbers = c, append(numbers, c.Number)
+			wanted[c.Number] = c
+			numbers = append(numbers, c.Number)
 		}
 	}
 	if len(numbers) == 0 {
@@ -108,14 +89,6 @@ func encodeFinding(f *result.Finding) ([]byte, error) {
 }
 
 func digestOf(encoded []byte) int64 { return int64(xxh3.Hash(encoded)) } //nolint:gosec // Only the bits matter.
-
-func storableAll(texts []string) []string {
-	clean := make([]string, len(texts))
-	for i, text := range texts {
-		clean[i] = cases.Storable(text)
-	}
-	return clean
-}
 
 func columnNames(list string) []string { return strings.Fields(strings.ReplaceAll(list, ",", " ")) }
 

@@ -48,7 +48,8 @@ func (v *View) AuditChain(ctx context.Context, auditPapers func(*ChainAudit, *Se
 				audit.Differ("%s: the row of paidonce.closed_period for %s was edited or deleted.", linkName(s), name)
 			}
 		}
-		if lastEvent = through; s.Kind() == seal.OfRun {
+		lastEvent = through
+		if s.Kind() == seal.OfRun {
 			if err := v.auditRun(ctx, audit, s, lastRun, auditPapers); err != nil {
 				return nil, err
 			}
@@ -84,7 +85,8 @@ func (v *View) auditLinks(ctx context.Context) (*ChainAudit, error) {
 		if s.Digest() != digest || s.Number(seal.Link) != link {
 			audit.Differ("Link %d of paidonce.chain was edited.", link)
 		}
-		audit.Seals, last, previous = append(audit.Seals, s), link, digest
+		audit.Seals = append(audit.Seals, s)
+		last, previous = link, digest
 		return nil
 	})
 	return &audit, err

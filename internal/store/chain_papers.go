@@ -23,7 +23,7 @@ type Evidence struct {
 }
 
 // seal keeps the run's papers and extends the chain. The run's own rows must be in their final form.
-func (n *Night) seal(ctx context.Context, outcome *Outcome) error {
+func (n *Night) seal(ctx context.Context, encoded *EncodedResult) error {
 	examined := []byte{}
 	for _, f := range n.Evidence.Examined {
 		examined = binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(examined, uint64(f.Payment)), xxh3.Hash(f.Packed))
@@ -32,7 +32,7 @@ func (n *Night) seal(ctx context.Context, outcome *Outcome) error {
 	_, err := n.tx.Exec(ctx, `
 		INSERT INTO paidonce.run_papers (run_id, settings, workings, examined, result)
 		VALUES ($1, coalesce($2::bytea, ''), coalesce($3::bytea, ''), $4, $5)`,
-		n.ID, papers.Settings, papers.Workings, examined, outcome.stored)
+		n.ID, papers.Settings, papers.Workings, examined, encoded.stored)
 	if err = errors.Join(err, lockCases(ctx, n.tx)); err != nil {
 		return err
 	}
@@ -50,9 +50,9 @@ func (n *Night) seal(ctx context.Context, outcome *Outcome) error {
 	if papers.Decisions, err = decisionsThrough(ctx, n.tx, next.Number(seal.EventsThrough)); err != nil {
 		return err
 	}
-	papers.Result, papers.Waiting = outcome.canonical, outcome.waiting
+	papers.Result, papers.Waiting = encoded.canonical, encoded.waiting
 	next = next.WithPapers(papers)
-	outcome.result.Digest = string(next.Digest())
+	encoded.result.Digest = string(next.Digest())
 	return appendSeal(ctx, n.tx, next)
 }
 
@@ -94,7 +94,8 @@ func (v *View) papersOf(ctx context.Context, s seal.Seal) (*SealedRun, error) {
 	if err != nil || len(run.examined)%16 != 0 {
 		return nil, fmt.Errorf("run %d: %w", s.Number(seal.Run), ErrPapersLost)
 	}
-	run.Waiting, run.Papers.Result, run.Papers.Waiting = apart.Waiting, canonical, seal.OfWaiting(apart.Waiting)
+	run.Waiting = apart.Waiting
+	run.Papers.Result, run.Papers.Waiting = canonical, seal.OfWaiting(apart.Waiting)
 	run.Papers.Decisions, err = decisionsThrough(ctx, v.tx, s.Number(seal.EventsThrough))
 	return run, err
 }
@@ -165,7 +166,8 @@ func (v *View) examinedBy(ctx context.Context, run *SealedRun) (payments []int64
 		for moved[payment] != 0 {
 			payment = moved[payment]
 		}
-		payments, checksums[binary.BigEndian.Uint64(pair[8:])] = append(payments, payment), true
+		payments = append(payments, payment)
+		checksums[binary.BigEndian.Uint64(pair[8:])] = true
 	}
 	slices.Sort(payments)
 	return slices.Compact(payments), checksums, err

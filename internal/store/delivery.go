@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/paidonce/paidonce/internal/cases"
 	"github.com/paidonce/paidonce/internal/result"
 	"github.com/paidonce/paidonce/internal/settings"
 )
@@ -54,7 +55,7 @@ func (c Courier) Result(ctx context.Context, runID int64) (*result.Result, error
 func (c Courier) Published(ctx context.Context, runID int64, workbook string) error {
 	_, err := c.store.pool.Exec(ctx, `
 		WITH done AS (DELETE FROM paidonce.pending_report WHERE run_id = $1)
-		UPDATE paidonce.run SET report = $2 WHERE id = $1`, runID, plainText(workbook))
+		UPDATE paidonce.run SET report = $2 WHERE id = $1`, runID, cases.Storable(workbook))
 	return err
 }
 
@@ -78,7 +79,7 @@ func (c Courier) Letters(ctx context.Context, channels []settings.Channel) ([]Le
 func (c Courier) Tried(ctx context.Context, letter Letter, failure error) error {
 	var why *string
 	if failure != nil {
-		why = new(plainText(failure.Error()))
+		why = new(cases.Storable(failure.Error()))
 	}
 	_, err := c.store.pool.Exec(ctx, `
 		UPDATE paidonce.outbox SET tries = tries + 1, last_error = $3, sent_at = CASE WHEN $3::text IS NULL THEN clock_timestamp() END

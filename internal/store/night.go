@@ -1,15 +1,12 @@
 package store
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
-	"regexp"
-	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/paidonce/paidonce/internal/cases"
 	"github.com/paidonce/paidonce/internal/record"
 	"github.com/paidonce/paidonce/internal/result"
 	"github.com/paidonce/paidonce/internal/settings"
@@ -97,9 +94,10 @@ func (n *Night) register(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if tick = &n.start.Tick; !last.Before(*tick) {
+		if !last.Before(n.start.Tick) {
 			return ErrTickDone
 		}
+		tick = &n.start.Tick
 	}
 	list, err := jsonText(n.start.Settings)
 	if err != nil {
@@ -134,7 +132,7 @@ const failRuns = `
 	WHERE NOT EXISTS (SELECT FROM paidonce.run AS earlier WHERE earlier.tick = failed.tick AND earlier.status = 'failed')`
 
 func (s *Store) fail(ctx context.Context, id *int64, why string, channels []settings.Channel) error {
-	_, err := s.pool.Exec(ctx, failRuns, id, plainText(why), channels)
+	_, err := s.pool.Exec(ctx, failRuns, id, cases.Storable(why), channels)
 	return err
 }
 
@@ -151,8 +149,8 @@ type summary struct {
 }
 
 // Commit keeps the run's records, cases, result and notices, all or none. state is for the next run.
-func (n *Night) Commit(ctx context.Context, outcome *Outcome, notice result.Notice, state []byte) error {
-	r := outcome.result
+func (n *Night) Commit(ctx context.Context, encoded *EncodedResult, notice result.Notice, state []byte) error {
+	r := encoded.result
 	about, err := jsonText(summary{r.Run, notice, r.Accounts})
 	if err != nil {
 		return err
@@ -166,25 +164,8 @@ func (n *Night) Commit(ctx context.Context, outcome *Outcome, notice result.Noti
 	if err := n.tx.SendBatch(ctx, &batch).Close(); err != nil {
 		return err
 	}
-	if err := n.seal(ctx, outcome); err != nil {
+	if err := n.seal(ctx, encoded); err != nil {
 		return err
 	}
 	return n.tx.Commit(ctx)
-}
-
-var escapedNUL = regexp.MustCompile(`\\(?:u0000|.)`)
-
-// jsonText is JSON that PostgreSQL takes, which has no NUL even as an escape.
-func jsonText[T any](value T) (json.RawMessage, error) {
-	text, err := json.Marshal(value)
-	if !bytes.Contains(text, []byte(`\u0000`)) {
-		return text, err
-	}
-	return escapedNUL.ReplaceAllFunc(text, func(escape []byte) []byte {
-		return bytes.Replace(escape, []byte(`\u0000`), []byte(`\ufffd`), 1)
-	}), err
-}
-
-func plainText(text string) string {
-	return strings.ReplaceAll(strings.ToValidUTF8(text, "\ufffd"), "\x00", "\ufffd")
 }

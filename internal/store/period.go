@@ -71,7 +71,7 @@ func (s *Store) ClosePeriod(ctx context.Context, b *period.Basis, r *period.Repo
 	if err != nil {
 		return err
 	}
-	return pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
+	return s.inTurn(ctx, func(tx pgx.Tx) error {
 		if _, err := tx.Exec(ctx, `LOCK TABLE paidonce.closed_period IN SHARE ROW EXCLUSIVE MODE`); err != nil {
 			return err
 		}

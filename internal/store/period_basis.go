@@ -1,16 +1,13 @@
 package store
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"fmt"
-	"iter"
-	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
+	"github.com/paidonce/paidonce/internal/cases"
 	"github.com/paidonce/paidonce/internal/period"
 	"github.com/paidonce/paidonce/internal/record"
 	"github.com/paidonce/paidonce/internal/result"
@@ -97,7 +94,7 @@ func (v *View) periodCases(ctx context.Context) (all []period.Case, err error) {
 		if number != last {
 			c.Since, c.Records = record.TimeOf(since), nil
 			for _, name := range records {
-				c.Records = append(c.Records, plainText(string(name)))
+				c.Records = append(c.Records, cases.Storable(string(name)))
 			}
 			all, last = append(all, c), number
 		}
@@ -107,48 +104,4 @@ func (v *View) periodCases(ctx context.Context) (all []period.Case, err error) {
 		return err
 	})
 	return all, err
-}
-
-// PaymentsAt yields the stored payments as they were after a run, so many at a time and one to a
-// block. The records of withdrawn sources are among them.
-func (v *View) PaymentsAt(ctx context.Context, run, size int64) iter.Seq2[[]record.Block, error] {
-	return func(yield func([]record.Block, error) bool) {
-		for first := int64(1); first <= v.lastPayment; first += size {
-			if part, err := v.paymentsAt(ctx, run, first, size); !yield(part, err) || err != nil {
-				return
-			}
-		}
-	}
-}
-
-func (v *View) paymentsAt(ctx context.Context, run, first, size int64) ([]record.Block, error) {
-	// Putting the rows in order here is cheaper than in the server.
-	rows, _ := v.tx.Query(ctx, `SELECT payment, packed FROM paidonce.record WHERE payment >= $1 AND payment < $2 AND run_id <= $3`, first, first+size, run)
-	defer rows.Close()
-	fragments := make([][][]byte, size)
-	var memory arena
-	for rows.Next() {
-		payment := rawNumber(rows, 0)
-		block, err := memory.expand(rows.RawValues()[1])
-		if err != nil {
-			return nil, fmt.Errorf("stored payment %d: %w", payment, err)
-		}
-		fragments[payment-first] = append(fragments[payment-first], block.Packed)
-	}
-	var blocks []record.Block
-	for i, of := range fragments {
-		if len(of) == 0 {
-			continue
-		}
-		if len(of) > 1 {
-			slices.SortFunc(of, bytes.Compare)
-			of[0] = slices.Concat(of...)
-		}
-		block, err := record.Check(of[0])
-		if err != nil {
-			return nil, fmt.Errorf("stored payment %d: %w", first+int64(i), err)
-		}
-		blocks = append(blocks, block)
-	}
-	return blocks, rows.Err()
 }

@@ -21,15 +21,15 @@ type annexe struct {
 	Waiting []result.Wait
 }
 
-// Outcome is a run's result in the forms that are stored and sealed.
-type Outcome struct {
+// EncodedResult is a run's result in the forms that are stored and sealed.
+type EncodedResult struct {
 	result            *result.Result
 	stored, canonical []byte
 	waiting           seal.Digest
 }
 
-// NewOutcome encodes a result that will not change any more. It needs no database, so it can run beside other work.
-func NewOutcome(r *result.Result) (*Outcome, error) {
+// EncodeResult encodes a result that will not change any more. It needs no database, so it can run beside other work.
+func EncodeResult(r *result.Result) (*EncodedResult, error) {
 	rest := *r
 	rest.Waiting = nil
 	canonical, err := json.Marshal(&rest)
@@ -39,7 +39,7 @@ func NewOutcome(r *result.Result) (*Outcome, error) {
 	var stored bytes.Buffer
 	compressor := s2.NewWriter(&stored, s2.WriterConcurrency(1))
 	err = errors.Join(gob.NewEncoder(compressor).Encode(annexe{r.Zone.String(), r.Waiting}), compressor.EncodeBuffer(canonical), compressor.Close())
-	return &Outcome{r, stored.Bytes(), canonical, seal.OfWaiting(r.Waiting)}, err
+	return &EncodedResult{r, stored.Bytes(), canonical, seal.OfWaiting(r.Waiting)}, err
 }
 
 func splitResult(stored []byte) (apart annexe, canonical []byte, err error) {

@@ -49,7 +49,7 @@ func (v *View) SignOffs(ctx context.Context, report seal.Digest) ([]seal.Seal, e
 // Sign records all the signatures or none, and returns every sign-off that the report then has.
 // Repeating a signature changes nothing.
 func (s *Store) Sign(ctx context.Context, report Signed, signatures ...Signature) (all []seal.Seal, err error) {
-	err = pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) (err error) {
+	err = s.inTurn(ctx, func(tx pgx.Tx) (err error) {
 		all, err = sign(ctx, tx, report, signatures)
 		return err
 	})
@@ -74,21 +74,24 @@ func sign(ctx context.Context, tx pgx.Tx, report Signed, signatures []Signature)
 		return nil, err
 	}
 	for _, signature := range signatures {
-		if due, err := signature.due(all); err != nil {
+		due, err := signature.due(all)
+		if err != nil {
 			return nil, err
-		} else if !due {
+		}
+		if !due {
 			continue
 		}
 		next, err := signature.seal(ctx, tx, report)
+		if err != nil {
+			return nil, err
+		}
 		if len(all) > 0 {
 			next = next.WithDigest(seal.Follows, all[len(all)-1].Digest())
 		}
-		if err == nil {
-			err = appendSeal(ctx, tx, next)
-		}
-		if all = append(all, next); err != nil {
+		if err := appendSeal(ctx, tx, next); err != nil {
 			return nil, err
 		}
+		all = append(all, next)
 	}
 	return all, nil
 }

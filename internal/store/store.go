@@ -77,7 +77,8 @@ func OpenExisting(ctx context.Context, s *settings.Settings, progress io.Writer)
 		return nil, err
 	}
 	var begun bool
-	if err = store.pool.QueryRow(ctx, `SELECT EXISTS (SELECT FROM paidonce.run)`).Scan(&begun); err == nil && !begun {
+	err = store.pool.QueryRow(ctx, `SELECT EXISTS (SELECT FROM paidonce.run)`).Scan(&begun)
+	if err == nil && !begun {
 		err = ErrNoHistory
 	}
 	if err != nil {
@@ -138,6 +139,16 @@ func (s *Store) migrate(ctx context.Context) error {
 		}
 		return err
 	})
+}
+
+// inSnapshot calls read with one unchanging state of the history.
+func (s *Store) inSnapshot(ctx context.Context, read func(pgx.Tx) error) error {
+	return pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, read)
+}
+
+// inTurn calls write in a transaction which, once it has a lock, sees what the last holder committed.
+func (s *Store) inTurn(ctx context.Context, write func(pgx.Tx) error) error {
+	return pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, write)
 }
 
 // Close also stops the private server, unless another command is using it.

@@ -5,7 +5,6 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/paidonce/paidonce/internal/record"
 )
 
@@ -63,8 +62,10 @@ func (n *Night) number(p *record.Placement, stored []Fragment, moved *[]int64) i
 	payment := n.resolve(stored[p.Stored[0]].Payment)
 	for _, fragment := range p.Stored[1:] {
 		if other := n.resolve(stored[fragment].Payment); other != payment {
-			*moved = append(*moved, max(payment, other))
-			n.merged[max(payment, other)], payment = min(payment, other), min(payment, other)
+			former := max(payment, other)
+			payment = min(payment, other)
+			n.merged[former] = payment
+			*moved = append(*moved, former)
 		}
 	}
 	return payment
@@ -92,30 +93,5 @@ func (n *Night) DropIndex(ctx context.Context) error {
 	clear(n.merged)
 	n.Rewind()
 	_, err := n.tx.Exec(ctx, `DELETE FROM paidonce.index_page`)
-	return err
-}
-
-// AddSources records what the night took in.
-func (n *Night) AddSources(ctx context.Context, sources []Source) error {
-	_, err := n.tx.CopyFrom(ctx, pgx.Identifier{"paidonce", "source"}, []string{"id", "run_id", "detail", "stamp"},
-		pgx.CopyFromSlice(len(sources), func(i int) ([]any, error) {
-			detail, err := jsonText(sources[i].Source)
-			return []any{int64(sources[i].ID), n.ID, detail, sources[i].Stamp}, err
-		}))
-	return err
-}
-
-// Restamp notes that a file was touched and has the same bytes.
-func (n *Night) Restamp(ctx context.Context, id record.SourceID, stamp string) error {
-	_, err := n.tx.Exec(ctx, `UPDATE paidonce.source SET stamp = $2 WHERE id = $1`, int64(id), stamp)
-	return err
-}
-
-// Withdraw makes a source no longer count. Its records stay.
-func (n *Night) Withdraw(ctx context.Context, id record.SourceID, why Withdrawal) error {
-	n.Ignore(id)
-	i, _ := slices.BinarySearchFunc(n.Sources, id, func(s Source, id record.SourceID) int { return int(s.ID) - int(id) })
-	n.Sources[i].Withdrawal = why
-	_, err := n.tx.Exec(ctx, `UPDATE paidonce.source SET withdrawn_by = $2, withdrawal = $3 WHERE id = $1`, int64(id), n.ID, why)
 	return err
 }

@@ -1,0 +1,200 @@
+package store
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"iter"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/paidonce/paidonce/internal/record"
+)
+
+// Fragment is the records that one run brought for one payment.
+type Fragment struct {
+	Payment int64
+	// Restless says that the payment waited or had a finding when it was last examined.
+	Restless bool
+	record.Block
+}
+
+// Blocks returns the fragments' records.
+func Blocks(fragments []Fragment) []record.Block {
+	blocks := make([]record.Block, len(fragments))
+	for i := range fragments {
+		blocks[i] = fragments[i].Block
+	}
+	return blocks
+}
+
+// Rewind lets every payment be handed out again.
+func (v *View) Rewind() { clear(v.handedOut) }
+
+// Empty reports whether no clue can lead anywhere.
+func (v *View) Empty() bool { return v.pages == 0 }
+
+// Find returns the records of the payments that the clues lead to.
+func (v *View) Find(ctx context.Context, clues []record.Clue) ([]Fragment, error) {
+	payments, err := v.Leads(ctx, clues)
+	if err != nil {
+		return nil, err
+	}
+	return v.Load(ctx, payments)
+}
+
+// Restless returns the records of the payments that wait or have a finding.
+func (v *View) Restless(ctx context.Context) ([]Fragment, error) {
+	return v.Load(ctx, v.restless)
+}
+
+// Between returns the records of the payments that may have any record within a span.
+func (v *View) Between(ctx context.Context, span record.Span) ([]Fragment, error) {
+	payments, err := v.PaymentsWithin(ctx, []record.Span{span})
+	if err != nil {
+		return nil, err
+	}
+	return v.Load(ctx, payments)
+}
+
+// PaymentsWithin lists the payments that may have any record within some sorted, separate spans, some of them more than once.
+func (v *View) PaymentsWithin(ctx context.Context, spans []record.Span) (payments []int64, err error) {
+	var payment int64
+	var first, last time.Time
+	rows, _ := v.tx.Query(ctx, `SELECT payment, first_at, last_at FROM paidonce.record WHERE first_at <= $2 AND last_at >= $1`,
+		spans[0].From.In(time.UTC), spans[len(spans)-1].To.In(time.UTC))
+	_, err = pgx.ForEachRow(rows, []any{&payment, &first, &last}, func() error {
+		if record.Touches(spans, record.Span{From: record.TimeOf(first), To: record.TimeOf(last)}) {
+			payments = append(payments, payment)
+		}
+		return nil
+	})
+	return payments, err
+}
+
+// Parts yields all the stored payments, so many at a time.
+func (v *View) Parts(ctx context.Context, size int64) iter.Seq2[[]Fragment, error] {
+	return func(yield func([]Fragment, error) bool) {
+		for first, last := int64(1), v.lastPayment; first <= last; first += size {
+			var payments []int64
+			for number := first; number <= min(first+size-1, last); number++ {
+				if v.resolve(number) == number {
+					payments = append(payments, number)
+				}
+			}
+			if !yield(v.Load(ctx, payments)) {
+				return
+			}
+		}
+	}
+}
+
+// resolve follows a payment's number through its merges.
+func (v *View) resolve(payment int64) int64 {
+	for into, found := v.merged[payment]; found; into, found = v.merged[payment] {
+		payment = into
+	}
+	return payment
+}
+
+// OFFSET 0 keeps this a look-up by index, whatever the statistics of a table that has just grown.
+const loadPayments = `
+	SELECT number, stored.packed
+	FROM unnest($1::bigint[]) AS number, LATERAL (SELECT packed FROM paidonce.record WHERE payment = number OFFSET 0) AS stored`
+
+// Load returns the records of some payments.
+func (v *View) Load(ctx context.Context, payments []int64) (fragments []Fragment, err error) {
+	var due []int64
+	for _, payment := range payments {
+		payment = v.resolve(payment)
+		if bit := uint64(1) << (payment % 64); v.handedOut[payment/64]&bit == 0 {
+			v.handedOut[payment/64] |= bit
+			due = append(due, payment)
+		}
+	}
+	err = v.Peek(ctx, due, func(f Fragment) { fragments = append(fragments, f) })
+	return fragments, err
+}
+
+// Peek shows the records of some payments, without counting them as handed out.
+func (v *View) Peek(ctx context.Context, payments []int64, visit func(Fragment)) error {
+	payments = slices.Clone(payments)
+	for i := range payments {
+		payments[i] = v.resolve(payments[i])
+	}
+	slices.Sort(payments)
+	var memory arena
+	// The server holds a list's every element in memory.
+	for some := range slices.Chunk(slices.Compact(payments), 1<<18) {
+		rows, _ := v.tx.Query(ctx, loadPayments, some)
+		err := eachRow(rows, func() error {
+			f, err := memory.fragment(rows)
+			if err != nil {
+				return err
+			}
+			_, f.Restless = slices.BinarySearch(v.restless, f.Payment)
+			if len(v.ignored) > 0 {
+				f.Keep(func(packed []byte, _ *record.Rows) bool { return v.Counts(record.HeadOf(packed).Source) })
+			}
+			visit(f)
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// fragment reads a row of a payment's number and its stored records.
+func (a *arena) fragment(rows pgx.Rows) (f Fragment, err error) {
+	f.Payment = rawNumber(rows, 0)
+	if f.Block, err = a.expand(rows.RawValues()[1]); err != nil {
+		return f, fmt.Errorf("stored payment %d: %w", f.Payment, err)
+	}
+	return f, nil
+}
+
+// PaymentsAt yields the stored payments as they were after a run, so many at a time and one to a
+// block. The records of withdrawn sources are among them.
+func (v *View) PaymentsAt(ctx context.Context, run, size int64) iter.Seq2[[]record.Block, error] {
+	return func(yield func([]record.Block, error) bool) {
+		for first := int64(1); first <= v.lastPayment; first += size {
+			if part, err := v.paymentsAt(ctx, run, first, size); !yield(part, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+func (v *View) paymentsAt(ctx context.Context, run, first, size int64) ([]record.Block, error) {
+	// Putting the rows in order here is cheaper than in the server.
+	rows, _ := v.tx.Query(ctx, `SELECT payment, packed FROM paidonce.record WHERE payment >= $1 AND payment < $2 AND run_id <= $3`, first, first+size, run)
+	fragments := make([][][]byte, size)
+	var memory arena
+	err := eachRow(rows, func() error {
+		f, err := memory.fragment(rows)
+		fragments[f.Payment-first] = append(fragments[f.Payment-first], f.Packed)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	var blocks []record.Block
+	for i, of := range fragments {
+		if len(of) == 0 {
+			continue
+		}
+		if len(of) > 1 {
+			slices.SortFunc(of, bytes.Compare)
+			of[0] = slices.Concat(of...)
+		}
+		block, err := record.Check(of[0])
+		if err != nil {
+			return nil, fmt.Errorf("stored payment %d: %w", first+int64(i), err)
+		}
+		blocks = append(blocks, block)
+	}
+	return blocks, nil
+}
