@@ -85,6 +85,8 @@ CREATE TABLE paidonce.memory (
     -- The tallies and coverage of all payments, and what has been read of the books, as JSON.
     state        bytea
 );
+-- Compressing it would take longer than writing it.
+ALTER TABLE paidonce.memory ALTER restless SET STORAGE EXTERNAL;
 INSERT INTO paidonce.memory DEFAULT VALUES;
 
 -- A finished run whose report is not written yet.

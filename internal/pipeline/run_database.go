@@ -165,8 +165,8 @@ func (n *night) queried(input record.Input) *intake {
 }
 
 // addLookedUp takes in the rows that a look-up by id found outside what was read whole, and
-// reports whether any of them is new.
-func (n *night) addLookedUp(ctx context.Context, blocks []record.Block) (added bool, err error) {
+// returns those that are new.
+func (n *night) addLookedUp(ctx context.Context, blocks []record.Block) (added []record.Block, err error) {
 	var byInput [record.Lines]record.Set
 	for _, block := range blocks {
 		for packed, only := range block.Each {
@@ -175,19 +175,18 @@ func (n *night) addLookedUp(ctx context.Context, blocks []record.Block) (added b
 			}
 		}
 	}
-	var news []record.Block
 	for input, found := range byInput {
 		in := n.queried(record.Input(input))
 		if in == nil || len(found.Blocks) == 0 {
 			continue
 		}
 		if err := n.dropKnown(ctx, in, found.Blocks); err != nil {
-			return false, err
+			return nil, err
 		}
 		in.Blocks = append(in.Blocks, found.Blocks...)
-		news = append(news, found.Blocks...)
+		added = append(added, found.Blocks...)
 	}
-	return countRecords(news) > 0, n.follow(ctx, news)
+	return added, nil
 }
 
 // dropKnown removes the looked-up rows of a query that are stored, or that an earlier look-up found.

@@ -13,16 +13,17 @@ import (
 
 // match brings together tonight's records and the stored payments that they bear on.
 func (n *night) match(ctx context.Context) (*matcher.Night, error) {
-	if err := n.wakeAndFollow(ctx, blocksOf(n.intake)); err != nil {
-		return nil, err
-	}
-	if err := n.fetch(n.Load(ctx, n.suspects)); err != nil {
-		return nil, err
-	}
 	if err := n.findVanished(ctx); err != nil {
 		return nil, err
 	}
-	matched, err := n.examine(ctx, n.about.Rebuilt != "")
+	prepare := n.gather
+	if n.about.Rebuilt != "" {
+		prepare = n.rebuild
+	}
+	if err := prepare(ctx); err != nil {
+		return nil, err
+	}
+	matched, err := n.examine(ctx)
 	if err != nil || n.snapshot == nil {
 		return matched, err
 	}
@@ -31,10 +32,22 @@ func (n *night) match(ctx context.Context) (*matcher.Night, error) {
 	if err != nil {
 		return nil, err
 	}
-	if added, err := n.addLookedUp(ctx, found); err != nil || !added {
+	added, err := n.addLookedUp(ctx, found)
+	if err != nil || countRecords(added) == 0 {
 		return matched, err
 	}
-	return n.examine(ctx, false)
+	if err := n.follow(ctx, added); err != nil {
+		return nil, err
+	}
+	return n.examine(ctx)
+}
+
+// gather fetches the stored payments that tonight must examine.
+func (n *night) gather(ctx context.Context) error {
+	if err := n.wakeAndFollow(ctx, blocksOf(n.intake)); err != nil {
+		return err
+	}
+	return n.fetch(n.Load(ctx, n.suspects))
 }
 
 func blocksOf(intake []*intake) (blocks []record.Block) {
@@ -71,23 +84,18 @@ func (n *night) fetch(fragments []store.Fragment, err error) error {
 	return err
 }
 
-// examine matches tonight's records, after examining all history again if that is asked for or turns out to be needed.
-func (n *night) examine(ctx context.Context, rebuild bool) (*matcher.Night, error) {
+// examine matches what has been gathered, unless that shows that all history must be examined again first.
+func (n *night) examine(ctx context.Context) (*matcher.Night, error) {
 	in := n.input()
-	if rebuild {
-		if err := n.rebuild(ctx, in); err != nil {
-			return nil, err
-		}
-		if err := n.wakeAndFollow(ctx, in.Blocks); err != nil {
-			return nil, err
-		}
-	}
 	matched, err := n.resume(ctx, in, nil)
-	if errors.Is(err, matcher.ErrBasisChanged) && !rebuild {
-		n.about.Rebuilt = err.Error()
-		return n.examine(ctx, true)
+	if !errors.Is(err, matcher.ErrBasisChanged) {
+		return matched, err
 	}
-	return matched, err
+	n.about.Rebuilt = err.Error()
+	if err := n.rebuild(ctx); err != nil {
+		return nil, err
+	}
+	return n.resume(ctx, in, nil)
 }
 
 // resume adds their neighbours to the payments that were woken from rest, and matches.
@@ -127,49 +135,4 @@ func (n *night) input() *matcher.Input {
 		}
 	}
 	return in
-}
-
-// partSize is how many stored payments a rebuild holds in memory at once, besides the restless ones.
-var partSize int64 = 500_000
-
-// rebuild derives the index, the tallies and the restless payments from the stored records again.
-func (n *night) rebuild(ctx context.Context, in *matcher.Input) error {
-	n.progress.Stage("Examining all history")
-	if err := n.DropIndex(ctx); err != nil {
-		return err
-	}
-	n.state.Memory = matcher.Memory{}
-	n.state.Memory.Cover(n.AsOf, in.Blocks)
-	for part, err := range n.Parts(ctx, partSize) {
-		if err != nil {
-			return err
-		}
-		n.state.Memory.Cover(n.AsOf, store.Blocks(part))
-	}
-	n.Rewind()
-	past := *in
-	past.Blocks = nil
-	for part, err := range n.Parts(ctx, partSize) {
-		if err != nil {
-			return err
-		}
-		n.stored = nil
-		if err := n.examinePart(ctx, &past, part); err != nil {
-			return err
-		}
-	}
-	n.stored = nil
-	return nil
-}
-
-func (n *night) examinePart(ctx context.Context, past *matcher.Input, part []store.Fragment) error {
-	if err := n.wakeAndFollow(ctx, store.Blocks(part)); err != nil {
-		return err
-	}
-	matched, err := n.resume(ctx, past, part)
-	if err != nil {
-		return err
-	}
-	n.state.Memory = matched.Memory
-	return n.Place(ctx, slices.Concat(n.stored, part), matched.Placements)
 }

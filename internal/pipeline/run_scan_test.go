@@ -59,13 +59,15 @@ func TestOldRowsThatChangeWakeOnlyTheirOwnPayments(t *testing.T) {
 
 func TestAnOldEntryIsFoundThoughNoneOfItsReferencesIsLeft(t *testing.T) {
 	t.Parallel()
-	s, _ := newExportingShop(t)
-	s.open(s.run(onDay(20)))
-	s.edit("books/ledger_entries.csv", ",j_7,clearing,50,USD,ch_7,", ",j_x,clearing,50,USD,ch_x,")
-	s.edit("books/ledger_entries.csv", ",j_7,revenue,-50,USD,ch_7,", ",j_x,revenue,-50,USD,ch_x,")
-	r := s.run(onDay(21))
-	if said := strings.Join(describe(r), "\n"); !strings.Contains(said, "altered_posting changed") || r.Run.Examined != 1 {
-		t.Errorf("it examined %d payments and found:\n%s", r.Run.Examined, said)
+	for _, rebuild := range []bool{false, true} {
+		s, _ := newExportingShop(t)
+		s.open(s.run(onDay(20)))
+		s.edit("books/ledger_entries.csv", ",j_7,clearing,50,USD,ch_7,", ",j_x,clearing,50,USD,ch_x,")
+		s.edit("books/ledger_entries.csv", ",j_7,revenue,-50,USD,ch_7,", ",j_x,revenue,-50,USD,ch_x,")
+		r := s.runWith(RunOptions{AsOf: record.TimeOf(onDay(21)), Rebuild: rebuild})
+		if said := strings.Join(describe(r), "\n"); !strings.Contains(said, "altered_posting changed") || r.Run.Examined != 1 {
+			t.Errorf("it examined %d payments and found:\n%s", r.Run.Examined, said)
+		}
 	}
 }
 

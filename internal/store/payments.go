@@ -100,8 +100,20 @@ func (v *View) resolve(payment int64) int64 {
 
 // OFFSET 0 keeps this a look-up by index, whatever the statistics of a table that has just grown.
 const loadPayments = `
-	SELECT number, stored.packed
-	FROM unnest($1::bigint[]) AS number, LATERAL (SELECT packed FROM paidonce.record WHERE payment = number OFFSET 0) AS stored`
+	SELECT payment, packed FROM unnest($1::bigint[], $2::bigint[]) AS stretch (first, last),
+	LATERAL (SELECT payment, packed FROM paidonce.record WHERE payment BETWEEN first AND last OFFSET 0) AS stored`
+
+// stretches gives sorted numbers as ranges. Payments that wait together mostly came together.
+func stretches(payments []int64) (firsts, lasts []int64) {
+	for _, payment := range payments {
+		if n := len(lasts); n > 0 && payment <= lasts[n-1]+1 {
+			lasts[n-1] = payment
+		} else {
+			firsts, lasts = append(firsts, payment), append(lasts, payment)
+		}
+	}
+	return firsts, lasts
+}
 
 // Load returns the records of some payments.
 func (v *View) Load(ctx context.Context, payments []int64) (fragments []Fragment, err error) {
@@ -119,32 +131,29 @@ func (v *View) Load(ctx context.Context, payments []int64) (fragments []Fragment
 
 // Peek shows the records of some payments, without counting them as handed out.
 func (v *View) Peek(ctx context.Context, payments []int64, visit func(Fragment)) error {
+	if len(payments) == 0 {
+		return nil
+	}
 	payments = slices.Clone(payments)
 	for i := range payments {
 		payments[i] = v.resolve(payments[i])
 	}
 	slices.Sort(payments)
+	firsts, lasts := stretches(payments)
 	var memory arena
-	// The server holds a list's every element in memory.
-	for some := range slices.Chunk(slices.Compact(payments), 1<<18) {
-		rows, _ := v.tx.Query(ctx, loadPayments, some)
-		err := eachRow(rows, func() error {
-			f, err := memory.fragment(rows)
-			if err != nil {
-				return err
-			}
-			_, f.Restless = slices.BinarySearch(v.restless, f.Payment)
-			if len(v.ignored) > 0 {
-				f.Keep(func(packed []byte, _ *record.Rows) bool { return v.Counts(record.HeadOf(packed).Source) })
-			}
-			visit(f)
-			return nil
-		})
+	rows, _ := v.tx.Query(ctx, loadPayments, firsts, lasts)
+	return eachRow(rows, func() error {
+		f, err := memory.fragment(rows)
 		if err != nil {
 			return err
 		}
-	}
-	return nil
+		_, f.Restless = slices.BinarySearch(v.restless, f.Payment)
+		if len(v.ignored) > 0 {
+			f.Keep(func(packed []byte, _ *record.Rows) bool { return v.Counts(record.HeadOf(packed).Source) })
+		}
+		visit(f)
+		return nil
+	})
 }
 
 // fragment reads a row of a payment's number and its stored records.
