@@ -10,7 +10,7 @@ import (
 )
 
 // bufferSize is how much of an entry is handed on at a time.
-const bufferSize = 2 << 20
+const bufferSize = 512 << 10
 
 // relay gives consume what produce writes, and runs the two side by side: compressing an entry takes
 // about as long as making it. produce always runs to its end, so that an entry's digest is of all of it.
