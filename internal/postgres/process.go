@@ -26,6 +26,8 @@ func (s *Server) parameters() []string {
 		"listen_addresses=", "port=" + port, "unix_socket_directories=" + s.sockets,
 		"shared_buffers=256MB", "work_mem=64MB", "maintenance_work_mem=256MB", "jit=off",
 		"wal_level=minimal", "max_wal_senders=0", "wal_buffers=16MB", "max_wal_size=4GB", "checkpoint_timeout=30min",
+		// Filling each new log file with zeros first would double what a large night writes to the log.
+		"wal_init_zero=off",
 		// A container's /dev/shm is too small for parallel queries.
 		"dynamic_shared_memory_type=mmap",
 		// Statements and details of errors can quote the merchant's records.

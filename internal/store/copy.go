@@ -15,6 +15,9 @@ import (
 // CopyFrom spends longer on finding each value's encoder than on the values.
 type bulk struct{ *bufio.Writer }
 
+// bulkBuffer is kept on both sides of a pipe, so that one part is made while the server takes the part before.
+const bulkBuffer = 1 << 20
+
 // copyIn loads the rows that write adds into some columns of a table, and counts them.
 func copyIn(ctx context.Context, tx pgx.Tx, tableAndColumns string, write func(bulk) error) (rows int64, err error) {
 	reader, writer := io.Pipe()
@@ -23,7 +26,7 @@ func copyIn(ctx context.Context, tx pgx.Tx, tableAndColumns string, write func(b
 		defer close(written)
 		writer.CloseWithError(writeBulk(writer, write))
 	}()
-	tag, err := tx.Conn().PgConn().CopyFrom(ctx, reader, `COPY `+tableAndColumns+` FROM STDIN (FORMAT binary)`)
+	tag, err := tx.Conn().PgConn().CopyFrom(ctx, bufio.NewReaderSize(reader, bulkBuffer), `COPY `+tableAndColumns+` FROM STDIN (FORMAT binary)`)
 	_ = reader.Close()
 	<-written
 	return tag.RowsAffected(), err
@@ -32,9 +35,7 @@ func copyIn(ctx context.Context, tx pgx.Tx, tableAndColumns string, write func(b
 func writeBulk(w io.Writer, write func(bulk) error) (err error) {
 	defer panics.Catch(&err)
 	const header, trailer = "PGCOPY\n\xff\r\n\x00" + "\x00\x00\x00\x00\x00\x00\x00\x00", "\xff\xff"
-	// pgconn sends at most this much in one message.
-	const messageSize = 65536 - 5
-	b := bulk{bufio.NewWriterSize(w, messageSize)}
+	b := bulk{bufio.NewWriterSize(w, bulkBuffer)}
 	_, _ = b.WriteString(header) // a failure shows at the next write
 	if err := write(b); err != nil {
 		return err
