@@ -38,7 +38,7 @@ func (p *Pile[H]) Add(hash H) {
 }
 
 // Sorted yields the hashes of all the piles in order, as lists that each last until the next.
-// Hashes that share their first byte and the bit after it are in one list.
+// Hashes that share their first 9 bits are in one list.
 func Sorted[H Hash](piles ...*Pile[H]) iter.Seq[[]H] {
 	return func(yield func([]H) bool) {
 		var s sorter[H]
@@ -69,7 +69,8 @@ func (s *sorter[H]) sort(chunks [][]H) []H {
 	}
 	binBits := bits.Len(uint(count))
 	sorted := slices.Grow(s.sorted[:0], count)[:count]
-	next := append(s.next[:0], make([]uint32, 1<<binBits+1)...)
+	next := slices.Grow(s.next[:0], 1<<binBits+1)[:1<<binBits+1]
+	clear(next)
 	s.sorted, s.next = sorted, next
 	for _, chunk := range chunks {
 		for _, hash := range chunk {
