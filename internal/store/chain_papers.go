@@ -111,8 +111,8 @@ func (v *View) RecordsOf(ctx context.Context, run *SealedRun, counted []record.S
 const recordsOfRun = `
 	SELECT true, packed FROM paidonce.record WHERE run_id = $1
 	UNION ALL
-	SELECT false, stored.packed FROM unnest($2::bigint[]) AS number,
-	       LATERAL (SELECT packed FROM paidonce.record WHERE payment = number AND run_id < $1 OFFSET 0) AS stored`
+	SELECT false, stored.packed FROM unnest($2::bigint[], $3::bigint[]) AS stretch (first, last),
+	       LATERAL (SELECT packed FROM paidonce.record WHERE payment BETWEEN first AND last AND run_id < $1 OFFSET 0) AS stored`
 
 // VisitRecordsOf shows the records of RecordsOf a few thousand payments at a time.
 func (v *View) VisitRecordsOf(ctx context.Context, run *SealedRun, counted []record.Source, visit func([]record.Block)) error {
@@ -127,8 +127,8 @@ func (v *View) VisitRecordsOf(ctx context.Context, run *SealedRun, counted []rec
 	}
 	var batch []record.Block
 	var memory arena
-	rows, _ := v.tx.Query(ctx, recordsOfRun, run.Seal.Number(seal.Run), payments)
-	err = eachRow(rows, func() error {
+	firsts, lasts := stretches(payments)
+	err = v.byIndex(ctx, recordsOfRun, []any{run.Seal.Number(seal.Run), firsts, lasts}, func(rows pgx.Rows) error {
 		block, err := memory.expand(rows.RawValues()[1])
 		if err != nil {
 			return err

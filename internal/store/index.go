@@ -6,7 +6,6 @@ import (
 	"maps"
 	"math/bits"
 	"slices"
-	"sort"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/paidonce/paidonce/internal/pile"
@@ -136,8 +135,10 @@ type search struct {
 	found  []uint16
 	// likely has a bit for the first bits of each wanted hash. It turns nearly all of a long
 	// history's entries away, far quicker than comparing them would.
-	likely   []uint64
-	shift    int
+	likely []uint64
+	shift  uint8
+	// starts gives, for each word of likely, the first of wanted that has a bit in it.
+	starts   []uint32
 	payments []int64
 }
 
@@ -151,11 +152,14 @@ func newSearch(clues []record.Clue) *search {
 		// Of two clues with one hash this keeps the unmarked, which meets more.
 		s.wanted = append(s.wanted, slices.CompactFunc(list, func(a, b entry) bool { return a.hash() == b.hash() })...)
 	}
-	words := bits.Len(uint(len(s.wanted) / 2))
-	s.found, s.likely, s.shift = make([]uint16, len(s.wanted)), make([]uint64, 1<<words), 64-6-words
-	for _, w := range s.wanted {
+	wordBits := bits.Len(uint(len(s.wanted) / 2))
+	s.found = make([]uint16, len(s.wanted))
+	s.likely, s.starts = make([]uint64, 1<<wordBits), make([]uint32, 1<<wordBits)
+	s.shift = uint8(64 - 6 - wordBits)
+	for i, w := range slices.Backward(s.wanted) {
 		bit := w[0] >> s.shift
 		s.likely[bit/64] |= 1 << (bit % 64)
+		s.starts[bit/64] = uint32(i)
 	}
 	return s
 }
@@ -169,19 +173,22 @@ func (s *search) hashes() []int64 {
 }
 
 func (s *search) look(base int64, page []byte) {
-	first := firstEntry(page).hash()
-	w := sort.Search(len(s.wanted)-1, func(i int) bool { return s.wanted[i].hash() >= first })
+	likely, shift := s.likely, s.shift%64
 	for ; len(page) >= entrySize; page = page[entrySize:] {
 		e := firstEntry(page)
-		if bit := e[0] >> s.shift; s.likely[bit/64]&(1<<(bit%64)) == 0 {
-			continue
+		if bit := e[0] >> shift; likely[bit/64]&(1<<(bit%64)) != 0 {
+			s.compare(e, base, int(s.starts[bit/64]))
 		}
-		for w < len(s.wanted)-1 && s.wanted[w].hash() < e.hash() {
-			w++
-		}
-		if e.clue().Meets(s.wanted[w].clue()) && s.found[w] < mostLeads {
-			s.found[w]++
-			s.payments = append(s.payments, base+int64(e[0]&numberMask))
-		}
+	}
+}
+
+// compare notes an entry's payment if its clue meets one of those wanted, from some place on.
+func (s *search) compare(e entry, base int64, w int) {
+	for w < len(s.wanted)-1 && s.wanted[w].hash() < e.hash() {
+		w++
+	}
+	if e.clue().Meets(s.wanted[w].clue()) && s.found[w] < mostLeads {
+		s.found[w]++
+		s.payments = append(s.payments, base+int64(e[0]&numberMask))
 	}
 }

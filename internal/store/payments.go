@@ -62,9 +62,11 @@ func (v *View) Between(ctx context.Context, span record.Span) ([]Fragment, error
 func (v *View) PaymentsWithin(ctx context.Context, spans []record.Span) (payments []int64, err error) {
 	var payment int64
 	var first, last time.Time
-	rows, _ := v.tx.Query(ctx, `SELECT payment, first_at, last_at FROM paidonce.record WHERE first_at <= $2 AND last_at >= $1`,
-		spans[0].From.In(time.UTC), spans[len(spans)-1].To.In(time.UTC))
-	_, err = pgx.ForEachRow(rows, []any{&payment, &first, &last}, func() error {
+	const query = `SELECT payment, first_at, last_at FROM paidonce.record WHERE first_at <= $2 AND last_at >= $1`
+	err = v.byIndex(ctx, query, []any{spans[0].From.In(time.UTC), spans[len(spans)-1].To.In(time.UTC)}, func(rows pgx.Rows) error {
+		if err := rows.Scan(&payment, &first, &last); err != nil {
+			return err
+		}
 		if record.Touches(spans, record.Span{From: record.TimeOf(first), To: record.TimeOf(last)}) {
 			payments = append(payments, payment)
 		}

@@ -79,12 +79,11 @@ func (n *Night) move(ctx context.Context, from []int64) error {
 	for i := range from {
 		to[i] = n.resolve(from[i])
 	}
-	_, err := n.tx.Exec(ctx, `
+	return n.byIndex(ctx, `
 		WITH noted AS (INSERT INTO paidonce.payment_move SELECT * FROM unnest($1::bigint[], $2::bigint[]))
 		UPDATE paidonce.record SET payment = move.into_payment
 		FROM unnest($1::bigint[], $2::bigint[]) AS move (from_payment, into_payment)
-		WHERE payment = move.from_payment AND payment = ANY ($1)`, from, to)
-	return err
+		WHERE payment = move.from_payment AND payment = ANY ($1)`, []any{from, to}, nil)
 }
 
 // DropIndex forgets all that was derived from the records, for a rebuild.

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/jackc/pgx/v5"
@@ -47,4 +48,16 @@ func (v *View) open(ctx context.Context) error {
 		return err
 	}
 	return v.readSources(ctx)
+}
+
+// byIndex runs a statement on few of the records. Until their table has been analysed, which a private
+// server may never get to, PostgreSQL would often read all of it instead. read is called for each row.
+func (v *View) byIndex(ctx context.Context, statement string, args []any, read func(pgx.Rows) error) error {
+	if _, err := v.tx.Exec(ctx, `SET LOCAL enable_seqscan = off`); err != nil {
+		return err
+	}
+	rows, _ := v.tx.Query(ctx, statement, args...)
+	failure := eachRow(rows, func() error { return read(rows) })
+	_, err := v.tx.Exec(ctx, `SET LOCAL enable_seqscan TO DEFAULT`)
+	return cmp.Or(failure, err)
 }
