@@ -1,8 +1,6 @@
 package table
 
 import (
-	"regexp"
-	"strconv"
 	"strings"
 	"time"
 
@@ -12,10 +10,6 @@ import (
 // Outside these years a date is a slip or a placeholder, and 1970 would collide with the zero record.Time.
 const firstYear, lastYear = 1971, 2199
 
-// spelledDate finds three parts, each a number or a month's name, after an optional day of the week.
-var spelledDate = regexp.MustCompile(`^(?i:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?` +
-	`(\d{1,4}|[A-Za-z]{3,9})(?:st|nd|rd|th)?([-/., ]{1,2})(\d{1,2}|[A-Za-z]{3,9})(?:st|nd|rd|th)?[-/., ]{1,2}(\d{1,4})`)
-
 type date struct{ year, month, day int }
 
 func (d date) valid() bool {
@@ -23,11 +17,11 @@ func (d date) valid() bool {
 		(d.day <= 28 || time.Date(d.year, time.Month(d.month), d.day, 0, 0, 0, 0, time.UTC).Day() == d.day)
 }
 
-func parseClock(text string, order settings.DateOrder) (clock, error) {
+func parseClock(text string, order settings.DateOrder, known spelledDates) (clock, error) {
 	d, rest, ok := cutYearFirst(text)
 	if !ok {
 		var err error
-		if d, rest, err = cutSpelledDate(text, order); err != nil {
+		if d, rest, err = known.cut(text, order); err != nil {
 			return clock{}, err
 		}
 	}
@@ -65,76 +59,6 @@ func cutYearFirst(text string) (d date, rest string, ok bool) {
 		return d, "", false
 	}
 	return d, rest, d.year >= 0 && d.month >= 0 && d.day >= 0
-}
-
-func cutSpelledDate(text string, order settings.DateOrder) (d date, rest string, err error) {
-	if text == "" {
-		return d, "", flawEmpty
-	}
-	text = strings.Join(strings.FieldsFunc(text, isSpace), " ")
-	match := spelledDate.FindStringSubmatch(text)
-	if match == nil {
-		return d, "", flawNotTime
-	}
-	first, separator, second, third := match[1], match[2], match[3], match[4]
-	switch {
-	case len(first) == 4 && isDigit(first[0]) && len(third) <= 2:
-		d = date{number(first), month(second), number(third)}
-	case len(third)%2 == 1:
-		err = flawNotTime
-	case !isDigit(first[0]):
-		d = date{year(third), month(first), number(second)}
-	case !isDigit(second[0]):
-		d = date{year(third), month(second), number(first)}
-	default:
-		if order == "" && separator[0] == '.' { // nobody writes the month first with dots
-			order = settings.DayFirst
-		}
-		d, err = orderDate(number(first), number(second), third, order)
-	}
-	return d, text[len(match[0]):], err
-}
-
-func orderDate(first, second int, yearText string, order settings.DateOrder) (date, error) {
-	dayFirst, monthFirst := date{year(yearText), second, first}, date{year(yearText), first, second}
-	switch {
-	case !dayFirst.valid() && !monthFirst.valid():
-		return date{}, flawNotTime
-	case order == settings.DayFirst && dayFirst.valid():
-		return dayFirst, nil
-	case order == settings.MonthFirst && monthFirst.valid():
-		return monthFirst, nil
-	case order != "":
-		return date{}, flawOtherDate
-	case len(yearText) == 2: // 26/09/01 may start with the year
-	case !monthFirst.valid() || first == second:
-		return dayFirst, nil
-	case !dayFirst.valid():
-		return monthFirst, nil
-	}
-	return date{}, flawDateOrder
-}
-
-// number gives 0, which is no day or month, for a word.
-func number(text string) int {
-	n, _ := strconv.Atoi(text)
-	return n
-}
-
-func year(text string) int {
-	if len(text) == 2 {
-		return 2000 + number(text)
-	}
-	return number(text)
-}
-
-func month(text string) int {
-	for m := time.January; m <= time.December; m++ {
-		if name := m.String(); len(text) >= 3 && len(text) <= len(name) && strings.EqualFold(text, name[:len(text)]) {
-			return int(m)
-		}
-	}
-	return number(text)
 }
 
 // cutTimeOfDay reads what follows a date: nothing, or 14:30, T14:30:05.123 or 2:30 PM.

@@ -32,6 +32,7 @@ type Reader struct {
 	// shortRows counts the rows with fewer cells than names.
 	shortRows int
 
+	spelled spelledDates
 	days    knownDays
 	marks   markEvidence
 	longIDs []longIDs // by column

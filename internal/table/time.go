@@ -21,20 +21,10 @@ var (
 	flawZoneName  = &Flaw{"is not the name of one time zone only", setTimezone}
 )
 
-// clock is a time as written: what a wall clock showed, and perhaps where.
-type clock struct {
-	// wall is the reading as if it were in UTC.
-	wall time.Time
-	// offset is in seconds east of UTC, and counts if hasOffset.
-	offset    int
-	hasOffset bool
-	zoneName  string
-}
-
 // ParseTime reads a date, with or without a time and an offset. A date alone is the start of that day.
 // Without an offset it needs spelling.Zone.
 func ParseTime(text string, spelling settings.Spelling) (record.Time, error) {
-	c, err := parseClock(trim(text), spelling.DateOrder)
+	c, err := parseClock(trim(text), spelling.DateOrder, nil)
 	if err != nil {
 		return 0, err
 	}
@@ -90,7 +80,7 @@ func (days *knownDays) plainUTC(text string, zone *time.Location) (record.Time, 
 	}
 	d := &days[twoDigits(text, 8)&31]
 	if day := text[:len(d.text)]; day != string(d.text[:]) || d.start == 0 {
-		midnight, err := parseClock(day, "")
+		midnight, err := parseClock(day, "", nil)
 		if err != nil || day[4] != '-' || midnight.hasOffset || midnight.zoneName != "" {
 			return 0, false
 		}
@@ -114,7 +104,10 @@ func (t *Reader) clock(c Column) (clock, bool) {
 			return serial, true
 		}
 	}
-	read, err := parseClock(text, t.spelling.DateOrder)
+	if t.spelled == nil {
+		t.spelled = spelledDates{}
+	}
+	read, err := parseClock(text, t.spelling.DateOrder, t.spelled)
 	if err != nil {
 		if _, isSerial := serialClock(text, false); isSerial {
 			err = flawSerial
@@ -136,65 +129,4 @@ func serialClock(text string, date1904 bool) (clock, bool) {
 	date, err := excelize.ExcelDateToTime(whole, date1904)
 	wall := date.Add(time.Duration((days - whole) * day).Round(time.Millisecond))
 	return clock{wall: wall}, err == nil && wall.Year() >= firstYear
-}
-
-// zoneHours gives the offsets of abbreviations with one meaning in commerce. CST, IST, BST and AST have several.
-var zoneHours = map[string]float32{
-	"Z": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "CET": 1, "CEST": 2, "MEZ": 1, "MESZ": 2, "EET": 2, "EEST": 3, "MSK": 3,
-	"SAST": 2, "SGT": 8, "HKT": 8, "AWST": 8, "JST": 9, "KST": 9, "ACST": 9.5, "ACDT": 10.5, "AEST": 10, "AEDT": 11,
-	"NZST": 12, "NZDT": 13, "BRT": -3, "EDT": -4, "EST": -5, "CDT": -5, "MDT": -6, "MST": -7, "PDT": -7, "PST": -8,
-	"AKDT": -8, "AKST": -9, "HST": -10,
-}
-
-func (c clock) at(offset int) record.Time {
-	return record.TimeOf(c.wall).Add(-time.Duration(offset) * time.Second)
-}
-
-func (c clock) instant(zone *time.Location) (record.Time, error) {
-	switch {
-	case c.hasOffset:
-		return c.at(c.offset), nil
-	case c.zoneName != "":
-		return c.inNamedZone(zone)
-	case zone == nil:
-		return 0, flawNoZone
-	case zone == time.UTC:
-		return c.at(0), nil
-	}
-	return record.TimeOf(c.in(zone)), nil
-}
-
-func (c clock) in(zone *time.Location) time.Time {
-	year, month, day := c.wall.Date()
-	hour, minute, second := c.wall.Clock()
-	return time.Date(year, month, day, hour, minute, second, c.wall.Nanosecond(), zone)
-}
-
-// inNamedZone prefers zone where the name is one of its own, since files put CET on summer dates too.
-// The name then tells apart the two passes through the hour that autumn repeats.
-func (c clock) inNamedZone(zone *time.Location) (record.Time, error) {
-	hours, known := zoneHours[c.zoneName]
-	if zone == nil {
-		if !known {
-			return 0, flawZoneName
-		}
-		return c.at(int(hours * 3600)), nil
-	}
-	local := c.in(zone)
-	if name, _ := local.Zone(); name == c.zoneName {
-		return record.TimeOf(local), nil
-	}
-	start, end := local.ZoneBounds()
-	for _, neighbour := range [...]time.Time{start.Add(-time.Second), end} {
-		if name, offset := neighbour.Zone(); name == c.zoneName && neighbour.Year() >= firstYear {
-			if nameThen, _ := c.at(offset).In(zone).Zone(); nameThen == name {
-				return c.at(offset), nil
-			}
-			return record.TimeOf(local), nil
-		}
-	}
-	if known {
-		return c.at(int(hours * 3600)), nil
-	}
-	return record.TimeOf(local), nil
 }

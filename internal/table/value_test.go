@@ -1,6 +1,7 @@
 package table_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -66,6 +67,28 @@ func TestParseTime(t *testing.T) {
 	for text, want := range times {
 		got, err := table.ParseTime(text, utc)
 		expect(t, text, got.String(), err, want)
+	}
+}
+
+// A reader remembers dates, and must still read each time as if it were the first.
+func TestAReaderAgreesWithParseTime(t *testing.T) {
+	texts := []string{
+		"03.04.2026 9:05", "03.04.2026  9:06", "03.04.2026", "03.05.2026 14:30", "April 3rd, 2026 at 1:00 pm", "3-OCT-2026T14:30",
+		"2026-09-13T14:30:05.5Z", "2026-10-13 00:00:00.1234567891+00:00", "2026-09-13 14:30:05+02", "2026-09-13 14:30:05",
+	}
+	for text, want := range times {
+		if !strings.HasPrefix(want, "!") {
+			texts = append(texts, text)
+		}
+	}
+	slices.Sort(texts)
+	texts = slices.Repeat(texts, 2)
+	reader := must(table.Open(strings.NewReader(`"`+strings.Join(texts, "\"\n\"")+`"`), utc))
+	for _, text := range texts {
+		if !reader.Next() {
+			t.Fatalf("the table ends before %q: %v", text, reader.Err())
+		}
+		expect(t, text, reader.Time(table.At(0, "at")).String(), reader.Err(), must(table.ParseTime(text, utc)).String())
 	}
 }
 
