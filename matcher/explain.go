@@ -117,7 +117,7 @@ func (n *narrator) seek(id string, named []*result.Finding) []sighting {
 	n.eachPayment(func(worker int) func(uint32) {
 		j := &judge{horizon: n.horizon}
 		return func(p uint32) {
-			n.load(int(p), &j.payment)
+			n.load(p, &j.payment)
 			holder := cmp.Or(holderOf(&j.Rows, id), holderOf(&j.later, id))
 			if evidence != nil && holdsAny(&j.Rows, evidence) {
 				holder = result.OfFinding
@@ -224,7 +224,7 @@ func (n *narrator) nearMatches(orphan *record.Line) []result.Evidence {
 	n.eachPayment(func(worker int) func(uint32) {
 		j := &judge{horizon: n.horizon}
 		return func(p uint32) {
-			n.load(int(p), &j.payment)
+			n.load(p, &j.payment)
 			if !slices.ContainsFunc(j.Attempts, fits) {
 				return
 			}

@@ -26,6 +26,12 @@ type nearAttempt struct {
 
 func (n *nearMatches) add(key nearKey, a nearAttempt) { *n = put(*n, key, append((*n)[key], a)) }
 
+func (n *nearMatches) merge(other nearMatches) {
+	for key, attempts := range other {
+		*n = put(*n, key, append((*n)[key], attempts...))
+	}
+}
+
 // note remembers the payment's attempts whose lines are overdue.
 func (n *nearMatches) note(j *judge) {
 	for i := range j.attempts {

@@ -45,6 +45,17 @@ func (u *unclassifiedLines) add(j *judge) {
 	}
 }
 
+func (u *unclassifiedLines) merge(other unclassifiedLines) {
+	for key, more := range other {
+		t := cmp.Or((*u)[key], &unclassifiedType{})
+		for _, m := range more.net {
+			t.net = t.net.Add(m)
+		}
+		t.evidence = append(t.evidence, more.evidence...)
+		*u = put(*u, key, t)
+	}
+}
+
 func (u unclassifiedLines) report(c *conclusion) {
 	for key, t := range u {
 		sortBy(t.evidence, func(a, b *result.Evidence) int {

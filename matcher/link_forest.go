@@ -1,6 +1,12 @@
 package matcher
 
-import "runtime"
+import (
+	"runtime"
+	"slices"
+	"sync"
+
+	"github.com/paidonce/paidonce/internal/parallel"
+)
 
 // forest is a union-find over the rows: it holds each row's parent. A parent never comes after its child.
 type forest []uint32
@@ -17,6 +23,13 @@ func (f forest) root(row uint32) uint32 {
 func (f forest) join(a, b uint32) {
 	a, b = f.root(a), f.root(b)
 	f[max(a, b)] = min(a, b)
+}
+
+// flatten makes each row's parent its root.
+func (f forest) flatten() {
+	for row, parent := range f {
+		f[row] = f[parent]
+	}
 }
 
 // joins lists pairs of rows that belong to one payment.
@@ -38,16 +51,42 @@ func (js joins) among(group []mention, wanted roles) joins {
 	return js
 }
 
+// joinsAtOnce keeps the parents that joinAll fetches ahead within the cache.
+const joinsAtOnce = 1 << 14
+
 func (f forest) joinAll(js joins) {
-	// A first pass has the processor fetch many parents at once, instead of waiting for each in turn.
-	var sum uint32
-	for _, pair := range js {
-		sum += f[f[pair[0]]] + f[f[pair[1]]]
+	for some := range slices.Chunk(js, joinsAtOnce) {
+		// A first pass has the processor fetch many parents at once, instead of waiting for each in turn.
+		var sum uint32
+		for _, pair := range some {
+			sum += f[f[pair[0]]] + f[f[pair[1]]]
+		}
+		runtime.KeepAlive(sum)
+		for _, pair := range some {
+			f.join(pair[0], pair[1])
+		}
 	}
-	runtime.KeepAlive(sum)
-	for _, pair := range js {
-		f.join(pair[0], pair[1])
-	}
+}
+
+// joinInParallel makes the joins that gather adds for each job. One worker at a time joins, while
+// the others go on gathering unless they have much in hand.
+func (f forest) joinInParallel(jobs int, gather func(worker, job int, js joins) joins) {
+	var turn sync.Mutex
+	pending := make([]joins, parallel.Workers())
+	parallel.Do(jobs, func(worker int) func(int) {
+		return func(job int) {
+			pending[worker] = gather(worker, job, pending[worker])
+			if len(pending[worker]) > joinsAtOnce {
+				turn.Lock()
+			} else if !turn.TryLock() {
+				return
+			}
+			defer turn.Unlock()
+			f.joinAll(pending[worker])
+			pending[worker] = pending[worker][:0]
+		}
+	})
+	f.joinAll(slices.Concat(pending...))
 }
 
 // trees lists the rows of each tree, and spoils the forest. Tree t has members[starts[t]:starts[t+1]].

@@ -3,13 +3,7 @@ package matcher
 import (
 	"cmp"
 	"slices"
-	"sync"
-
-	"github.com/paidonce/paidonce/internal/parallel"
 )
-
-// mostPendingJoins keeps the parents that joinAll fetches ahead within the cache.
-const mostPendingJoins = 1 << 14
 
 // joinByIDs makes the links that one id settles. It returns the groups that may hold a source_ref that is left over.
 func (l *links) joinByIDs(g groups) (loose [][]mention) {
@@ -17,52 +11,50 @@ func (l *links) joinByIDs(g groups) (loose [][]mention) {
 	for p := range l.placeholders {
 		known[hashOf(p.Value, 0).Lo] = true
 	}
-	var turn sync.Mutex
-	looseIn := make([][][]mention, len(g))
-	pending := make([]joins, parallel.Workers())
-	parallel.Do(len(g), func(worker int) func(int) {
-		return func(p int) {
-			js := pending[worker]
-			for group := range g[p].all {
-				// Telling a placeholder takes a look at the rows, which is done one group at a time below.
-				if len(group) > placeholderThreshold || len(known) > 0 && known[group[0].hash] || js.addGroup(l.live(group)) {
-					looseIn[p] = append(looseIn[p], group)
-				}
+	looseIn, commonIn := make([][][]mention, len(g)), make([][][]mention, len(g))
+	l.parent.joinInParallel(len(g), func(_, p int, js joins) joins {
+		for group := range g[p].all {
+			l.strikeOutSetAside(group)
+			if len(group) > placeholderThreshold || len(known) > 0 && known[group[0].hash] {
+				commonIn[p] = append(commonIn[p], group)
+			} else if js.addGroup(group) {
+				looseIn[p] = append(looseIn[p], group)
 			}
-			// One worker at a time joins, while the others go on gathering.
-			if len(js) > mostPendingJoins {
-				turn.Lock()
-			} else if !turn.TryLock() {
-				pending[worker] = js
-				return
-			}
-			l.parent.joinAll(js)
-			turn.Unlock()
-			pending[worker] = js[:0]
 		}
+		return js
 	})
-	loose = slices.Concat(looseIn...)
-	js := slices.Concat(pending...)
-	for _, group := range loose {
-		js.addGroup(l.dropPlaceholders(l.live(group)))
+	// Finding a placeholder changes the horizon, so these take turns.
+	common := slices.Concat(commonIn...)
+	var js joins
+	for _, group := range common {
+		js.addGroup(l.dropPlaceholders(group))
 	}
 	l.parent.joinAll(js)
-	return loose
+	return slices.Concat(append(looseIn, common)...)
 }
 
-// live strikes out what replaced and future rows say. A repeated line still counts, since another
-// report may give more of its ids, and so does a journal id, which the next legs rely on.
-func (l *links) live(group []mention) []mention {
+// strikeOutSetAside strikes out what replaced and future rows say. A repeated line still counts, since
+// another report may give more of its ids, and so does what the next legs of a journal rely on.
+func (l *links) strikeOutSetAside(group []mention) {
 	if !l.anySetAside {
-		return group
+		return
 	}
 	for i, m := range group {
 		f := l.flags[m.row]
-		if m.role != asJournalID && (f&isLater != 0 || f&isRepeat != 0 && f&isLine == 0 && !l.speaksForNextLegs(m)) {
+		replaced := f&isRepeat != 0 && f&isLine == 0 && !l.speaksForNextLegs(m)
+		if m.role != asJournalID && (f&isLater != 0 || replaced) {
 			group[i].role = struckOut
 		}
 	}
-	return group
+}
+
+func (l *links) speaksForNextLegs(m mention) bool {
+	if isSourceRef(m) {
+		for range l.standingLegs(m.row) {
+			return true
+		}
+	}
+	return false
 }
 
 // alwaysJoined lists the roles in which equal ids always mean one payment.

@@ -1,55 +1,36 @@
 package matcher
 
 import (
-	"cmp"
 	"slices"
 
-	"github.com/paidonce/paidonce/internal/money"
-	"github.com/paidonce/paidonce/internal/record"
-	"github.com/paidonce/paidonce/internal/sorting"
+	"github.com/paidonce/paidonce/internal/parallel"
 )
 
-// Sets of roles.
-const (
-	lineSeekers roles = 1<<asFirstLineRef | 1<<asSecondLineRef
-	seekers           = lineSeekers | 1<<asSourceRef
-	// merchantIDs is what a line's merchant reference may name.
-	merchantIDs roles = 1<<asAttemptID | 1<<asIntentID | 1<<asAttemptsIntent | 1<<asOrderRef | 1<<asMerchantRef | 1<<asKey
-	// paymentIDs is what a journal's source_ref may name.
-	paymentIDs = merchantIDs | 1<<asPSPRef | 1<<asPSPParentRef | 1<<asLineID | 1<<asLineIdentity
-)
-
-// glimpse is what linking needs to know of any row.
-type glimpse struct {
-	record.Head
-	id      string
-	amount  money.Money
-	content []byte
+// quest says which mentions seek a payment, and which roles offer one.
+type quest struct {
+	seeks  func(mention) bool
+	offers roles
 }
 
+// edge leads from a seeker to the row that it names.
 type edge struct {
 	from mention
 	to   uint32
 }
 
-// joinLoose links lines that no attempt claimed, by their merchant reference, and then journals.
-// Each step finds all its links before it makes any, so that their order does not matter.
-// journals holds the groups with a source_ref that is left over.
-func (l *links) joinLoose(journals [][]mention, all groups) {
-	// A parent comes before its child, so one pass up the rows and one down reach every tree.
-	for row := len(l.flags) - 1; row >= 0; row-- {
-		if l.flags[row]&(isAttempt|hasAttempt) != 0 {
-			l.flags[l.parent[row]] |= hasAttempt
+// joinUnclaimedLines links the lines that no attempt claimed, by their merchant reference.
+func (l *links) joinUnclaimedLines(all groups) {
+	l.parent.flatten()
+	for row, root := range l.parent {
+		if l.flags[row]&isAttempt != 0 {
+			l.flags[root] |= hasAttempt
 		}
 	}
-	for row, parent := range l.parent {
-		l.flags[row] |= l.flags[parent] & hasAttempt
+	for row, root := range l.parent {
+		l.flags[row] |= l.flags[root] & hasAttempt
 	}
 	unclaimed := func(m mention) bool { return lineSeekers.has(m.role) && l.flags[m.row]&hasAttempt == 0 }
-	var edges []edge
-	for _, group := range all.sift(func(group []mention) bool { return slices.ContainsFunc(group, unclaimed) }) {
-		edges = l.seek(edges, group, unclaimed, merchantIDs)
-	}
+	edges, _ := l.seek(all.sift(func(group []mention) bool { return slices.ContainsFunc(group, unclaimed) }), quest{unclaimed, merchantIDs})
 	for _, e := range edges {
 		if e.from.role == asFirstLineRef {
 			l.flags[e.from.row] |= hasFirstRef
@@ -60,81 +41,74 @@ func (l *links) joinLoose(journals [][]mention, all groups) {
 			l.parent.join(e.from.row, e.to)
 		}
 	}
+}
 
-	edges = edges[:0]
-	var strays [][]mention
-	for _, group := range journals {
-		found := len(edges)
-		edges = l.seek(edges, group, isSourceRef, paymentIDs)
-		if len(edges) == found && slices.ContainsFunc(group, isSourceRef) {
-			strays = append(strays, group)
-		}
-	}
+// joinLooseJournals links the journals whose source_ref is carried by several records, or by none.
+func (l *links) joinLooseJournals(loose [][]mention) {
+	l.parent.flatten()
+	edges, strays := l.seek(loose, quest{isSourceRef, paymentIDs})
+	js := make(joins, 0, len(edges))
 	for _, e := range edges {
-		l.parent.join(e.from.row, e.to)
+		js = append(js, [2]uint32{e.from.row, e.to})
 	}
 	// Journals that name each other, or the same unknown thing, belong together: one may reverse another.
 	for _, group := range strays {
-		l.parent.joinAll(joins{}.among(group, asSourceRef.bit()|asJournalID.bit()))
+		js = js.among(group, asSourceRef.bit()|asJournalID.bit())
 	}
+	l.parent.joinAll(js)
 }
 
 func isSourceRef(m mention) bool { return m.role == asSourceRef }
 
-// seek adds an edge from each seeker in the group to the payment that offers the id.
-func (l *links) seek(edges []edge, group []mention, seeks func(mention) bool, offers roles) []edge {
-	if !slices.ContainsFunc(group, seeks) {
-		return edges
+// seek returns an edge for each seeker, and the groups whose seekers find nothing. It makes no
+// link, so that their order does not matter. The forest must be flat.
+func (l *links) seek(groups [][]mention, q quest) (edges []edge, unmet [][]mention) {
+	jobs := slices.Collect(slices.Chunk(groups, stride))
+	edgesOf, unmetOf := make([][]edge, len(jobs)), make([][][]mention, len(jobs))
+	parallel.Do(len(jobs), func(int) func(int) {
+		c := &chooser{links: l}
+		return func(job int) { edgesOf[job], unmetOf[job] = c.seekIn(jobs[job], q) }
+	})
+	return slices.Concat(edgesOf...), slices.Concat(unmetOf...)
+}
+
+func (c *chooser) seekIn(groups [][]mention, q quest) (edges []edge, unmet [][]mention) {
+	var doubtful [][]mention
+	for _, group := range groups {
+		if !slices.ContainsFunc(group, q.seeks) {
+			continue
+		}
+		switch first, offered, ambiguous := c.offersIn(group, q.offers); {
+		case offered == 0, ambiguous && offered > placeholderThreshold:
+			unmet = append(unmet, group)
+		case ambiguous:
+			doubtful = append(doubtful, group)
+		default:
+			for _, m := range group {
+				if q.seeks(m) {
+					edges = append(edges, edge{m, first})
+				}
+			}
+		}
 	}
-	var first mention
-	offered, ambiguous := 0, false
+	c.warmMentioned(doubtful...)
+	for _, group := range doubtful {
+		edges = c.choose(edges, group, q)
+	}
+	return edges, unmet
+}
+
+// offersIn counts the rows that offer an id, and tells whether they are of several payments.
+func (l *links) offersIn(group []mention, offers roles) (first uint32, offered int, ambiguous bool) {
 	for _, m := range group {
 		if !offers.has(m.role) {
 			continue
 		}
-		if offered++; offered == 1 {
-			first = m
-		} else if !ambiguous && l.parent.root(m.row) != l.parent.root(first.row) {
-			ambiguous = true
+		if offered == 0 {
+			first = m.row
 		}
+		offered++
+		ambiguous = ambiguous || l.parent[m.row] != l.parent[first]
 	}
-	if offered == 0 || ambiguous && offered > placeholderThreshold {
-		return edges
-	}
-	var choices []choice
-	for _, m := range group {
-		if ambiguous && offers.has(m.role) {
-			choices = append(choices, choice{m, l.look(m.row)})
-		}
-	}
-	for _, m := range group {
-		switch {
-		case seeks(m) && ambiguous:
-			edges = append(edges, edge{m, bestChoice(l.look(m.row), choices)})
-		case seeks(m):
-			edges = append(edges, edge{m, first.row})
-		}
-	}
-	return edges
+	return first, offered, ambiguous
 }
-
-type choice struct {
-	mention
-	glimpse
-}
-
-// bestChoice settles an id that several payments carry, as when intents and attempts are both
-// numbered from 1. Amount and time only break that tie.
-func bestChoice(seeker glimpse, choices []choice) uint32 {
-	return slices.MinFunc(choices, func(a, b choice) int {
-		return cmp.Or(
-			sorting.TrueFirst(a.amount == seeker.amount && seeker.Input == record.Lines, b.amount == seeker.amount && seeker.Input == record.Lines),
-			cmp.Compare(apart(a.At, seeker.At), apart(b.At, seeker.At)),
-			cmp.Compare(a.role, b.role),
-			cmp.Compare(a.id, b.id),
-			cmp.Compare(a.account, b.account),
-		)
-	}).row
-}
-
-func apart(a, b record.Time) record.Time { return max(a-b, b-a) }

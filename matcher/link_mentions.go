@@ -138,8 +138,8 @@ func (s *groupScratch) group(from pages) []mention {
 }
 
 // refill writes grouped mentions back into the old pages, never splitting a group.
-func (old pages) refill(grouped []mention) (filled pages) {
-	for _, page := range old {
+func (ps pages) refill(grouped []mention) (filled pages) {
+	for _, page := range ps {
 		n := min(cap(page), len(grouped))
 		for n > 0 && n < len(grouped) && grouped[n].hash == grouped[n-1].hash {
 			n--

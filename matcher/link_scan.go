@@ -8,36 +8,6 @@ import (
 	"github.com/paidonce/paidonce/internal/record"
 )
 
-// role is the column in which a record mentions an id.
-type role uint8
-
-// The roles. Those up to asLineIdentity name the row itself; the rest refer to something.
-const (
-	asAttemptID role = iota
-	asIntentID
-	asEntryID
-	asLineIdentity
-	asAttemptsIntent
-	asSendingsAttempt
-	asOrderRef
-	asPSPRef
-	asPSPParentRef
-	asLineID
-	asMerchantRef
-	asKey
-	asJournalID
-	asEchoKey
-	asFirstLineRef
-	asSecondLineRef
-	asSourceRef
-	struckOut
-)
-
-type roles uint32
-
-func (r role) bit() roles       { return 1 << r }
-func (s roles) has(r role) bool { return s&r.bit() != 0 }
-
 // scan numbers the rows, gathers the coverage, and returns the ids that the rows mention.
 func (l *links) scan() ([]mentions, error) {
 	firstRow, rows := make([]uint32, len(l.blocks)), 0
@@ -47,7 +17,8 @@ func (l *links) scan() ([]mentions, error) {
 	if rows >= math.MaxInt32 {
 		return nil, errors.New("more than 2 billion rows cannot be matched in one pass")
 	}
-	l.places, l.flags, l.parent = make([]place, rows), make([]rowFlags, rows), make(forest, rows)
+	// Every row can look at the next.
+	l.places, l.flags, l.parent = make([]place, rows+1), make([]rowFlags, rows+1), make(forest, rows)
 	scanners := make([]*scanner, parallel.Workers())
 	parallel.Do(len(l.blocks), func(worker int) func(int) {
 		s := &scanner{links: l, mentions: newMentions(rows)}
@@ -158,7 +129,10 @@ func (s *scanner) entry(r *record.Entry, row uint32) {
 	} else {
 		s.add(r.JournalID, asJournalID, 0, row)
 	}
-	if s.current(row, r.At) && (!sameJournal || r.SourceRef != s.lastLeg.sourceRef) {
+	if sameJournal && r.SourceRef == s.lastLeg.sourceRef {
+		s.flags[row] |= sharesSourceRef
+	}
+	if s.current(row, r.At) && s.flags[row]&sharesSourceRef == 0 {
 		s.refer(r.SourceRef, asSourceRef, 0, row)
 	}
 	s.lastLeg = leg{row, r.Source, r.JournalID, r.SourceRef}

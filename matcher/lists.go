@@ -2,13 +2,29 @@ package matcher
 
 import "slices"
 
-// sortBy sorts records without copying them if they are in order already, as nearly all are.
+// sortBy sorts large records without copying them for each comparison. Nearly all lists are short, or in order already.
 func sortBy[T any](list []T, order func(a, b *T) int) {
+	const short = 12
 	for i := 1; i < len(list); i++ {
-		if order(&list[i-1], &list[i]) > 0 {
-			slices.SortFunc(list, func(a, b T) int { return order(&a, &b) })
-			return
+		for k := i; k > 0 && order(&list[k-1], &list[k]) > 0; k-- {
+			if len(list) > short {
+				sortLongBy(list, order)
+				return
+			}
+			list[k-1], list[k] = list[k], list[k-1]
 		}
+	}
+}
+
+func sortLongBy[T any](list []T, order func(a, b *T) int) {
+	before := slices.Clone(list)
+	sorted := make([]*T, len(list))
+	for i := range before {
+		sorted[i] = &before[i]
+	}
+	slices.SortFunc(sorted, order)
+	for i, element := range sorted {
+		list[i] = *element
 	}
 }
 

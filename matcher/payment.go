@@ -15,15 +15,15 @@ type payment struct {
 }
 
 // load fills p with one payment, reusing its memory.
-func (l *links) load(number int, p *payment) {
+func (l *links) load(number uint32, p *payment) {
 	p.Reset()
 	p.repeated.Reset()
 	p.later.Reset()
-	for _, row := range l.members[l.starts[number]:l.starts[number+1]] {
+	for _, row := range l.rowsOf(number) {
 		into := &p.Rows
-		if f := l.flags[row]; f&isRepeat != 0 {
+		if l.anySetAside && l.flags[row]&isRepeat != 0 {
 			into = &p.repeated
-		} else if f&isLater != 0 {
+		} else if l.anySetAside && l.flags[row]&isLater != 0 {
 			into = &p.later
 		}
 		into.UnpackOne(l.packed(row))

@@ -58,27 +58,6 @@ func (j *judge) findAlteredEntries() {
 	}
 }
 
-// speaksForNextLegs reports whether a replaced leg's source_ref is also that of a leg after it which
-// still stands. The scanner notes it only for the first of them.
-func (l *links) speaksForNextLegs(m mention) bool {
-	if m.role != asSourceRef {
-		return false
-	}
-	var legs record.Rows
-	legs.UnpackOne(l.packed(m.row))
-	for row := m.row + 1; int(row) < len(l.flags) && record.HeadOf(l.packed(row)).Input == record.Entries; row++ {
-		legs.UnpackOne(l.packed(row))
-		first, next := &legs.Entries[0], &legs.Entries[len(legs.Entries)-1]
-		if next.Source != first.Source || next.JournalID != first.JournalID || next.SourceRef != first.SourceRef {
-			break
-		}
-		if l.flags[row]&(isRepeat|isLater) == 0 {
-			return true
-		}
-	}
-	return false
-}
-
 // readAlike reports whether two sources are one file or query, read under the same settings.
 func (h *horizon) readAlike(a, b record.SourceID) bool {
 	return h.sources[a].Name == h.sources[b].Name && h.sources[a].Reading == h.sources[b].Reading

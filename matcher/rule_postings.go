@@ -3,181 +3,269 @@ package matcher
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/paidonce/paidonce/internal/money"
 	"github.com/paidonce/paidonce/internal/record"
 	"github.com/paidonce/paidonce/internal/result"
-	"github.com/paidonce/paidonce/internal/wording"
 )
 
-// diagnoseLedger says what is wrong with a ledger that adds up on no basis.
-func (j *judge) diagnoseLedger(b basis) {
-	excess, _ := j.excess(b)
-	excess = slices.DeleteFunc(slices.Clone(excess), func(m money.Money) bool { return m.Amount.IsZero() })
-	journals := slices.Collect(j.journalsOf(b))
-	alone := len(j.postings) == 0 && !slices.ContainsFunc(j.lines, func(l line) bool { return l.stands(l.Kind) })
-	if len(excess) == 1 && j.postedReversals(journals, excess[0]) {
-		return
-	}
-	if len(excess) == 0 || !alone && j.raiseDuplicatePosting(journals, excess[0]) || j.postedAhead(journals, excess, alone) {
-		return
-	}
-	off := excess[0]
-	unposted := -1
-	if len(excess) == 1 {
-		unposted = j.likeliestUnposted(journals, off.Neg())
-	}
-	switch {
-	case alone:
-		j.raiseOrphanPosting(journals, off)
-	case len(journals) == 0:
-		j.raiseMissingPosting(j.postings[max(unposted, 0)], off)
-	case unposted >= 0:
-		j.raiseMissingPosting(j.postings[unposted], off)
-	default:
-		var shown, wanted money.Sums
-		for _, p := range j.postings {
-			wanted = wanted.Add(p.amount)
-		}
-		for _, n := range journals {
-			for _, m := range n.effect {
-				shown = shown.Add(m)
-			}
-		}
-		j.raise(fault{
-			rule: result.PostingMismatch, cause: result.Differs, amount: off.Abs(),
-			summary: sentence("the ledger shows %s for %s, but its attempts and chargebacks come to %s.", shown.String(), j.title(), cmp.Or(wanted.String(), "nothing")),
-			action:  sentence("check %s, and post a correction of %s to the clearing account.", journalNames(journals), off.Neg().String()),
-		}, journalItems(journals)...)
-	}
+// posting is something that the ledger should show, with money in positive.
+type posting struct {
+	*item
+	kind   record.Kind
+	amount money.Money
+	origin record.Origin
 }
 
-// likeliestUnposted returns the index of a posting of the amount, or -1. Of equal ones it takes the
-// last that no journal names.
-func (j *judge) likeliestUnposted(journals []*journal, amount money.Money) int {
-	named := map[string]bool{}
-	for _, n := range journals {
-		named[n.legs[0].SourceRef] = n.effect.Of(amount.Currency) == amount.Amount
-	}
-	found := -1
-	for i, p := range j.postings {
-		if p.amount == amount && (found < 0 || !named[p.id]) {
-			found = i
-		}
-	}
-	return found
+// basis is one way to say what the ledger should show.
+type basis struct {
+	// settled counts lines; otherwise it counts succeeded attempts and chargebacks.
+	settled bool
+	// gross takes amounts in the settlement currency.
+	gross bool
+	// sinceGoLive leaves out, on both sides, what came before go-live.
+	sinceGoLive bool
 }
 
-// raiseDuplicatePosting raises a fault if the excess is a multiple of the effect of equal journals.
-func (j *judge) raiseDuplicatePosting(journals []*journal, excess money.Money) bool {
-	equals := map[money.Money][]*journal{}
-	for _, n := range journals {
-		if effect := n.effect.Of(excess.Currency).In(excess.Currency); effect.Amount.Sign() == excess.Amount.Sign() {
-			equals[effect] = append(equals[effect], n)
+func (j *judge) checkLedger() {
+	if !j.hasLedger || j.findUnbalancedJournals() {
+		return
+	}
+	b := basis{gross: j.keptInSettlementCurrency()}
+	excess, known := j.excess(b)
+	if known && excess.IsZero() {
+		return
+	}
+	if b.gross && len(j.Lines) > 0 {
+		// A journal may be converted while another is not.
+		if plain, _ := j.excess(basis{}); plain.IsZero() {
+			return
 		}
 	}
-	for _, n := range journals {
-		effect := n.effect.Of(excess.Currency).In(excess.Currency)
-		twins := equals[effect]
-		if len(twins) < 2 {
-			continue
+	old, oldJournal := false, false
+	j.eachItem(func(it *item) {
+		if it.input != record.Intents && j.isOld(it) {
+			old, oldJournal = true, oldJournal || it.input == record.Entries
 		}
-		multiple := excess.Amount.Over(effect.Amount)
-		if !multiple.IsInt() {
-			continue
+	})
+	bases := []basis{b, {settled: true, gross: b.gross}}
+	if old {
+		bases = append(bases, basis{gross: b.gross, sinceGoLive: true}, basis{settled: true, gross: b.gross, sinceGoLive: true})
+	}
+	for _, each := range bases {
+		if excess, known := j.excess(each); known && excess.IsZero() {
+			return
 		}
-		extra := twins[1:]
-		if times := multiple.Num(); times.IsInt64() && times.Int64() < int64(len(extra)) {
-			extra = extra[len(extra)-int(times.Int64()):]
+	}
+	if !known || slices.ContainsFunc(bases, j.rightForNow) {
+		return
+	}
+	b.sinceGoLive = old && !oldJournal
+	j.diagnoseLedger(b)
+}
+
+// keptInSettlementCurrency reports whether a journal is in a currency that the customer never saw.
+func (j *judge) keptInSettlementCurrency() bool {
+	seen := j.sums[0][:0]
+	for i := range j.attempts {
+		seen = seen.Add(money.Money{Currency: j.attempts[i].Amount.Currency})
+	}
+	for i := range j.lines {
+		if len(j.attempts) == 0 {
+			seen = seen.Add(money.Money{Currency: j.lines[i].Amount.Currency})
 		}
-		f := fault{rule: result.DuplicatePosting, cause: result.PostedTwice, amount: excess.Abs()}
-		why := "with nothing to show for the repeat"
-		if again := redelivered(twins); len(again) > 0 {
-			f.cause = result.EventRedelivered
-			why = "because event " + again[0].event() + " was handled again"
-			if len(again) == len(extra) {
-				extra = again
+	}
+	j.sums[0] = seen
+	for i := range j.journals {
+		for _, m := range j.journals[i].effect {
+			if j.journals[i].ofPayment() && len(seen) > 0 && !m.Amount.IsZero() && !seen.Has(m.Currency) {
+				return true
 			}
 		}
-		f.summary = sentence("%s was posted more than once for %s, %s.", effect.Abs().String(), j.title(), why)
-		f.action = sentence("reverse %s (%s). Move no money.", journalNames(extra), excess.Abs().String())
-		j.raise(f, append(journalItems(extra), &twins[0].item)...)
-		return true
 	}
 	return false
 }
 
-// redelivered returns the journals whose event an earlier one has.
-func redelivered(journals []*journal) (again []*journal) {
-	seen := map[string]bool{}
-	for _, n := range journals {
-		if seen[n.event()] {
-			again = append(again, n)
+// excess lists the postings of a basis in j.postings, and returns how much more the journals show.
+// It is not known if an amount in the settlement currency is wanted of something that has no line.
+func (j *judge) excess(b basis) (excess money.Sums, known bool) {
+	j.postings, known = j.postings[:0], true
+	expect := func(it *item, kind record.Kind, amount money.Money, origin record.Origin, l *line) {
+		if it.account == nil || !it.account.posted || b.sinceGoLive && j.isOld(it) {
+			return
 		}
-		seen[n.event()] = n.event() != ""
+		if !kind.Inbound() {
+			amount = amount.Neg()
+		}
+		if b.gross && (l == nil || l.assumed) {
+			known = false
+		} else if b.gross {
+			amount = l.Gross
+			if r := l.reversal; r != nil && it.input == record.Attempts && l.stands(l.Kind) && r.Gross.Currency == amount.Currency {
+				amount.Amount = amount.Amount.Add(r.Gross.Amount)
+			}
+		}
+		j.postings = append(j.postings, posting{it, kind, amount, origin})
 	}
-	return again
-}
-
-func (n *journal) event() string {
-	for i := range n.legs {
-		if n.legs[i].EventID != "" {
-			return n.legs[i].EventID
+	for i := range j.attempts {
+		if a := &j.attempts[i]; !b.settled && a.kind != record.NoKind && a.succeeded() {
+			expect(&a.item, a.kind, a.Amount, a.Origin, a.line)
 		}
 	}
-	return ""
+	for i := range j.lines {
+		l := &j.lines[i]
+		if l.Kind == record.Chargeback || l.Kind == record.ChargebackReversal || b.settled && l.Kind.OfPayment() {
+			expect(&l.item, l.Kind, l.Amount, l.Origin, l)
+		}
+	}
+	excess = j.sums[1][:0]
+	for _, p := range j.postings {
+		excess = excess.Add(p.amount.Neg())
+	}
+	for n := range j.journalsOf(b) {
+		for _, m := range n.effect {
+			excess = excess.Add(m)
+		}
+	}
+	j.sums[1] = excess
+	return excess, known
 }
 
-func (j *judge) raiseOrphanPosting(journals []*journal, excess money.Money) {
-	f := fault{rule: result.OrphanPosting, cause: result.AttemptNotSucceeded, amount: excess.Abs()}
-	names := journalNames(journals)
-	f.summary = sentence("%s posted %s for %s, but none of its attempts moved money.", names, excess.Abs().String(), j.title())
-	f.action = sentence("reverse %s.", names)
-	if len(j.attempts) == 0 {
-		f.cause = result.NoRecord
-		f.summary = sentence("%s posted %s, but no attempt or settlement line stands behind it.", names, excess.Abs().String())
-		f.action = sentence("find what %s was for and correct its source_ref, or reverse it. If it concerns no payment, list its counter-account under ledger.other.", names)
+func (j *judge) journalsOf(b basis) func(func(*journal) bool) {
+	return func(yield func(*journal) bool) {
+		for i := range j.journals {
+			if n := &j.journals[i]; n.ofPayment() && (!b.sinceGoLive || !j.isOld(&n.item)) && !yield(n) {
+				return
+			}
+		}
 	}
-	j.raise(f, journalItems(journals)...)
 }
 
-var unpostedCauses = map[record.Kind]result.Cause{
-	record.Charge: result.UnpostedCharge, record.Refund: result.UnpostedRefund, record.Payout: result.UnpostedPayout,
-	record.Chargeback: result.UnpostedChargeback, record.ChargebackReversal: result.UnpostedChargeback,
+// rightForNow reports whether the ledger adds up once the newest postings are given time.
+func (j *judge) rightForNow(b basis) bool {
+	excess, known := j.excess(b)
+	if !known {
+		return false
+	}
+	slices.SortStableFunc(j.postings, func(p, q posting) int { return cmp.Compare(q.at, p.at) })
+	for i, p := range j.postings {
+		if !j.young(p.at, j.settings.Grace) && !j.booksLack(p.account, p.at) {
+			break
+		}
+		if excess = excess.Add(p.amount); excess.IsZero() {
+			for _, p := range j.postings[:i+1] {
+				j.wait(p.item, p.kind.String(), p.amount, p.origin, result.NotPostedYet, p.at.Add(j.settings.Grace))
+			}
+			return true
+		}
+	}
+	return false
 }
 
-func (j *judge) raiseMissingPosting(p posting, excess money.Money) {
-	what := strings.ReplaceAll(p.kind.String(), "_", " ") + " " + p.id
-	unposted := what
-	if p.amount != excess.Neg() {
-		unposted += " and for each other movement of the payment"
+// postedAhead reports whether the newest journals are right if something that cannot be seen yet
+// explains them: an automatic capture, a chargeback whose file has not come, or an attempt that
+// the books have still to record.
+func (j *judge) postedAhead(journals []*journal, excess money.Sums, alone bool) bool {
+	j.markVoided()
+	for i := range j.attempts {
+		a := &j.attempts[i]
+		if a.account != nil && a.isOpenAuthorization() && (len(excess) == 1 && excess[0] == a.Amount || alone && !excess.Has(a.Amount.Currency)) &&
+			j.doubt(a.account, a.Amount.Currency, record.Span{From: a.at, To: j.due(a)}) != "" && !j.captured() {
+			j.provisional = true
+			return true
+		}
 	}
-	j.raise(fault{
-		rule: result.MissingPosting, cause: unpostedCauses[p.kind], amount: excess.Abs(),
-		summary: sentence("%s (%s) of %s for %s was never posted to the ledger.", what, p.amount.Abs().String(), j.day(p.at), j.title()),
-		action:  sentence("post a journal for %s, so that %s moves by %s before fees.", unposted, j.settings.Ledger.Clearing[p.account.Name], excess.Neg().String()),
-	}, p.item)
+	declined := alone && slices.ContainsFunc(j.attempts, func(a attempt) bool { return a.Status == record.Failed })
+	left := slices.Clone(excess)
+	var waits []func()
+	for _, n := range slices.Backward(journals) {
+		reason, due := j.whyAhead(n, alone && !declined)
+		if reason == "" {
+			return false
+		}
+		waits = append(waits, func() { j.wait(&n.item, "journal", n.effect[0], n.legs[0].Origin, reason, due) })
+		for _, m := range n.effect {
+			left = left.Add(m.Neg())
+		}
+		if left.IsZero() {
+			for _, wait := range waits {
+				wait()
+			}
+			return true
+		}
+	}
+	return false
 }
 
-func journalItems(journals []*journal) []*item {
-	items := make([]*item, len(journals))
-	for i, n := range journals {
-		items[i] = &n.item
+// postedReversals reports whether the excess is made of journals that each undo the one before,
+// for a reversal that the files show or may yet show: a bounced refund, a dispute that was won.
+func (j *judge) postedReversals(journals []*journal, excess money.Money) bool {
+	journals = journals[max(len(journals)-nearby, 0):]
+	var waits []func()
+	// next holds, by size, the effect of the journal that follows. A journal that is repeated undoes nothing.
+	next := map[money.Money]money.Money{}
+	for i, n := range slices.Backward(journals) {
+		effect := n.effect.Of(excess.Currency).In(excess.Currency)
+		repeated := next[effect.Abs()] == effect
+		next[effect.Abs()] = effect
+		if repeated || effect.Amount.Sign() != excess.Amount.Sign() || !n.undoesLast(journals[:i], effect) ||
+			!slices.ContainsFunc(j.postings, func(p posting) bool { return p.amount == effect.Neg() }) {
+			continue
+		}
+		seen := slices.ContainsFunc(j.lines, func(l line) bool {
+			return l.booked() && !l.stands(l.Kind) && l.Amount == effect.Abs() && l.Kind.Inbound() == (effect.Amount.Sign() < 0)
+		})
+		if !seen {
+			if n.account == nil {
+				continue
+			}
+			due := j.businessDaysAfter(n.at, n.account.SettlesWithin)
+			reason := j.doubt(n.account, effect.Currency, record.Span{From: n.at, To: due})
+			if reason == "" {
+				continue
+			}
+			waits = append(waits, func() { j.wait(&n.item, "journal", effect, n.legs[0].Origin, reason, due) })
+		}
+		if excess.Amount = excess.Amount.Sub(effect.Amount); excess.Amount.IsZero() {
+			for _, wait := range waits {
+				wait()
+			}
+			return true
+		}
 	}
-	return items
+	return false
 }
 
-func journalNames(journals []*journal) string {
-	if len(journals) == 1 {
-		return "journal " + journals[0].id
+// undoesLast reports whether the latest earlier journal of that size went the other way, and n
+// repeats no journal's event or source.
+func (n *journal) undoesLast(earlier []*journal, effect money.Money) bool {
+	var last *journal
+	for _, each := range earlier {
+		if each.effect.Of(effect.Currency).Abs() == effect.Amount.Abs() {
+			last = each
+		}
 	}
-	var ids []string
-	for _, n := range journals[:min(len(journals), mostActions)] {
-		ids = append(ids, n.id)
+	return last != nil && last.effect.Of(effect.Currency) != effect.Amount && !slices.ContainsFunc(earlier, func(each *journal) bool {
+		source := each.legs[0].SourceRef
+		return each.effect.Of(effect.Currency) == effect.Amount &&
+			(n.event() != "" && n.event() == each.event() || source == n.legs[0].SourceRef && source != last.legs[0].SourceRef)
+	})
+}
+
+func (j *judge) captured() bool {
+	return slices.ContainsFunc(j.attempts, func(a attempt) bool { return a.Operation == record.OpCapture && a.succeeded() })
+}
+
+// whyAhead says why a journal's counterpart may be out of sight, and until when.
+func (j *judge) whyAhead(n *journal, unrecorded bool) (result.Reason, record.Time) {
+	switch {
+	case j.booksLack(n.account, n.at) && unrecorded:
+		return result.BooksStale, 0
+	case unrecorded && j.young(n.at, j.settings.Grace):
+		return result.NotRecordedYet, n.at.Add(j.settings.Grace)
+	case n.account != nil && n.effect[0].Amount.Sign() < 0:
+		due := j.businessDaysAfter(n.at, n.account.SettlesWithin)
+		return j.doubt(n.account, n.effect[0].Currency, record.Span{From: n.at, To: due}), due
 	}
-	if more := len(journals) - len(ids); more > 0 {
-		ids = append(ids, wording.Plural(more, "other", "others"))
-	}
-	return "journals " + strings.Join(ids[:len(ids)-1], ", ") + " and " + ids[len(ids)-1]
+	return "", 0
 }

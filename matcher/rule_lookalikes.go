@@ -158,15 +158,17 @@ func (j *judge) raiseLookalikes() {
 	}
 }
 
-// addTwins gives a lookalike finding the ids and records of the payments that it looks like.
-func (c *conclusion) addTwins(f *result.Finding, p uint32, other *judge) {
-	j, added := &c.judge, map[uint32]bool{}
+// addTwins gives a lookalike finding the ids and records of the payments that it looks like. It
+// returns all the payments concerned.
+func (l *links) addTwins(f *result.Finding, j *judge, p uint32) (concerned []uint32) {
+	other, added := judge{horizon: l.horizon}, map[uint32]bool{}
 	for i := range j.Lines {
-		if t, found := c.twins[keyOf(&j.Lines[i])]; found && !added[t.payment] && duplicateRules[t.kind] == f.Rule {
-			added[t.payment], c.restless = true, append(c.restless, p, t.payment)
-			other.open(c.links, t.payment)
+		if t, found := l.twins[keyOf(&j.Lines[i])]; found && !added[t.payment] && duplicateRules[t.kind] == f.Rule {
+			added[t.payment], concerned = true, append(concerned, p, t.payment)
+			other.open(l, t.payment)
 			f.Refs = distinct(slices.Concat(f.Refs, other.refs()))
 			f.Evidence = append(other.evidence(func(*item) bool { return false }), f.Evidence...)
 		}
 	}
+	return concerned
 }

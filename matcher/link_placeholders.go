@@ -96,12 +96,14 @@ func (l *links) dropPlaceholders(group []mention) []mention {
 
 // reference returns the text of an order or provider reference, and the intent that carries it.
 func (l *links) reference(m mention) (p Placeholder, intent string) {
-	if l.look(m.row); m.role == asOrderRef && len(l.scratch.Attempts) > 0 {
-		return Placeholder{orderRefColumn, l.scratch.Attempts[0].OrderRef}, l.scratch.Attempts[0].IntentID
-	} else if m.role == asOrderRef {
-		return Placeholder{orderRefColumn, l.scratch.Intents[0].OrderRef}, l.scratch.Intents[0].ID
+	switch r := l.unpack(m.row, new(record.Rows)); {
+	case m.role == asPSPRef:
+		return Placeholder{pspRefColumn, r.Attempts[0].PSPRef}, r.Attempts[0].IntentID
+	case len(r.Attempts) > 0:
+		return Placeholder{orderRefColumn, r.Attempts[0].OrderRef}, r.Attempts[0].IntentID
+	default:
+		return Placeholder{orderRefColumn, r.Intents[0].OrderRef}, r.Intents[0].ID
 	}
-	return Placeholder{pspRefColumn, l.scratch.Attempts[0].PSPRef}, l.scratch.Attempts[0].IntentID
 }
 
 // PlaceholderUse counts the rows that hold a placeholder, and remembers the earliest.

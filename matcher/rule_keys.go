@@ -50,8 +50,8 @@ func (j *judge) mentionKeys(ms *mentions, p uint32) {
 	j.eachKeyUse(func(a *attempt, key, _ string) { ms.add(key, asKey, a.account.number(), p) })
 }
 
-// noteBlamedKeys collects the keys that are the cause of one of the payment's faults.
-func (j *judge) noteBlamedKeys(blamed map[accountKey]bool) {
+// addBlamedKeys adds the keys that are the cause of one of the payment's faults.
+func (j *judge) addBlamedKeys(blamed map[accountKey]bool) map[accountKey]bool {
 	var culprits map[*item]bool
 	for _, f := range j.faults {
 		if f.cause == result.KeyCollision || f.cause == result.KeyExpired || f.cause == result.KeyNotHonoured {
@@ -62,9 +62,10 @@ func (j *judge) noteBlamedKeys(blamed map[accountKey]bool) {
 	}
 	for i := range j.attempts {
 		if a := &j.attempts[i]; culprits[&a.item] || a.line != nil && culprits[&a.line.item] {
-			blamed[accountKey{a.account, a.key()}] = true
+			blamed = put(blamed, accountKey{a.account, a.key()}, true)
 		}
 	}
+	return blamed
 }
 
 // reportReusedKeys raises one finding for each key that was sent with different requests.
