@@ -43,7 +43,11 @@ var (
 )
 
 func (c *config) duckDBChecks() contender {
-	return contender{name: "DuckDB, six checks", command: []string{c.duckDB, "-bail", "-init", os.DevNull, "-c", "\n" + duckDBScript}, score: scoreRows}
+	return contender{name: "DuckDB, six checks", command: c.duckDBCommand(duckDBScript), score: scoreRows}
+}
+
+func (c *config) duckDBCommand(script string) []string {
+	return []string{c.duckDB, "-bail", "-init", os.DevNull, "-c", "\n" + script}
 }
 
 // psql runs a script that may hold psql's own commands.

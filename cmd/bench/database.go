@@ -43,7 +43,7 @@ func (b *bench) startAfresh(server *postgres.Server) error {
 func (b *bench) checkFromPostgres(ctx context.Context) error {
 	return b.onServer(ctx, func(server *postgres.Server) error {
 		load, _, _ := strings.Cut(plainScript, `\copy lines`)
-		check, err := b.with(b.paidonce("check"), "", "files: books/", fmt.Sprintf("postgres: %q", server.URL()))
+		check, err := b.with(b.paidonce("check"), b.name, "", "files: books/", fmt.Sprintf("postgres: %q", server.URL()))
 		if err := errors.Join(err, b.sql(server.URL(), load+"COMMIT; VACUUM (FREEZE, ANALYZE); CHECKPOINT;")); err != nil {
 			return err
 		}
@@ -56,7 +56,7 @@ func (b *bench) checkFromPostgres(ctx context.Context) error {
 }
 
 func (b *bench) runOn(server *postgres.Server, replacements ...string) (contender, error) {
-	return b.with(b.paidonce("run"), fmt.Sprintf("database: %q\n", server.DatabaseURL("bench")), replacements...)
+	return b.with(b.paidonce("run"), b.name, fmt.Sprintf("database: %q\n", server.DatabaseURL("bench")), replacements...)
 }
 
 func (b *bench) runBesidePlainSQL(ctx context.Context) error {

@@ -6,12 +6,14 @@
 //
 //	stripe, gzip   check, beside DuckDB
 //	adyen, paypal  check
+//	exports        check with random keys beside DuckDB, and with books saved by a German spreadsheet
 //	s3             check with all files in a bucket, beside the same from a folder
 //	postgres       check with the books in PostgreSQL, beside COPY TO
 //	night          a first run and one with nothing new, beside plain SQL on the same server
 //	nights         thirty runs, each with a day's files
+//	calm-nights    the same with a tenth of the faults
 //
-// The last three need psql. CPU and memory leave out the database server.
+// The last four need psql. CPU and memory leave out the database server.
 // The files are kept in the folder and used again. Delete it after changing the simulator.
 package main
 
@@ -49,7 +51,7 @@ func run() error {
 	flag.IntVar(&c.nightly, "nightly", 100_000, "payments a night, for the workload nights")
 	flag.IntVar(&c.runs, "runs", 3, "runs of each program; the median is shown")
 	flag.StringVar(&c.dir, "dir", filepath.Join(os.TempDir(), "bench"), "folder for the generated files")
-	names := flag.String("workloads", "stripe", "all, or some of stripe,gzip,adyen,paypal,s3,postgres,night,nights,calm-nights")
+	names := flag.String("workloads", "stripe", "all, or some of stripe,gzip,adyen,paypal,exports,s3,postgres,night,nights,calm-nights")
 	generateOnly := flag.Bool("generate", false, "write the files and measure nothing")
 	flag.Parse()
 	if min(c.runs, c.payments, c.nightly) < 1 {

@@ -45,6 +45,7 @@ func workloads(c *config) []workload {
 		{"gzip", "gzip", with(func(o *simulator.Options) { o.Gzip = true }), (*bench).checkBesideDuckDB},
 		{"adyen", "adyen", on(simulator.Adyen), (*bench).checkAlone},
 		{"paypal", "paypal", on(simulator.PayPal), (*bench).checkAlone},
+		{"exports", "stripe", on(simulator.Stripe), (*bench).checkOtherExports},
 		{"s3", "stripe", on(simulator.Stripe), (*bench).checkFromS3},
 		{"postgres", "stripe", on(simulator.Stripe), (*bench).checkFromPostgres},
 		{"night", "stripe", on(simulator.Stripe), (*bench).runBesidePlainSQL},
@@ -77,14 +78,14 @@ func (b *bench) generate() error {
 	return merchant.Write(b.folder)
 }
 
-// with returns the contender under the merchant's settings, with lines added and pairs of texts replaced.
-func (b *bench) with(c contender, added string, replacements ...string) (contender, error) {
+// with returns the contender under a named copy of the merchant's settings, with lines added and pairs of texts replaced.
+func (b *bench) with(c contender, name, added string, replacements ...string) (contender, error) {
 	text, err := os.ReadFile(filepath.Join(b.folder, "paidonce.yaml"))
 	if err != nil {
 		return c, err
 	}
-	c.command = append(c.command, "-c", b.name+".yaml")
-	return c, os.WriteFile(filepath.Join(b.folder, b.name+".yaml"), []byte(strings.NewReplacer(replacements...).Replace(string(text))+added), 0o644)
+	c.command = append(c.command, "-c", name+".yaml")
+	return c, os.WriteFile(filepath.Join(b.folder, name+".yaml"), []byte(strings.NewReplacer(replacements...).Replace(string(text))+added), 0o644)
 }
 
 func (b *bench) checkAlone(context.Context) error { return b.race(b.paidonce("check")) }
@@ -96,7 +97,7 @@ func (b *bench) checkBesideDuckDB(context.Context) error {
 func (b *bench) checkFromS3(context.Context) error {
 	server := serveFolder(b.folder)
 	defer server.Close()
-	check, err := b.with(b.paidonce("check"), fmt.Sprintf("s3: {endpoint: %q, region: us-east-1}\n", server.URL), "files: ", "files: s3://"+bucket+"/")
+	check, err := b.with(b.paidonce("check"), b.name, fmt.Sprintf("s3: {endpoint: %q, region: us-east-1}\n", server.URL), "files: ", "files: s3://"+bucket+"/")
 	check.name += ", from S3"
 	if err = errors.Join(err, os.Setenv("AWS_EC2_METADATA_DISABLED", "true"), os.Setenv("AWS_ACCESS_KEY_ID", "bench"), os.Setenv("AWS_SECRET_ACCESS_KEY", "bench")); err != nil {
 		return err
