@@ -256,7 +256,7 @@ func (pl *placer) place(payment int) *record.Placement {
 	l, out := pl.links, &pl.last
 	*out = record.Placement{Stored: out.Stored[:0], Fresh: out.Fresh[:0]}
 	pl.unindexed.Reset()
-	for _, row := range l.members[l.starts[payment]:l.starts[payment+1]] {
+	for _, row := range l.rowsOf(uint32(payment)) {
 		block := int(l.places[row].block)
 		// A block's rows follow each other.
 		if block < pl.stored && (len(out.Stored) == 0 || out.Stored[len(out.Stored)-1] != block) {
@@ -266,9 +266,9 @@ func (pl *placer) place(payment int) *record.Placement {
 			continue
 		}
 		packed := l.packed(row)
-		_, length := pl.unindexed.UnpackOne(packed)
+		pl.unindexed.UnpackOne(packed)
 		if block >= pl.stored {
-			out.Fresh = append(out.Fresh, packed[:length]...)
+			out.Fresh = append(out.Fresh, packed...)
 			out.Span = out.Span.With(record.HeadOf(packed).At)
 		}
 	}

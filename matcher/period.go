@@ -136,7 +136,7 @@ func (c *Closer) Part(blocks []record.Block, emit func(*period.Row)) (*period.Ta
 		if len(items) == 0 {
 			continue
 		}
-		for _, row := range l.members[l.starts[p]:l.starts[p+1]] {
+		for _, row := range l.rowsOf(p) {
 			if block := l.places[row].block; !taken[block] {
 				taken[block] = true
 				unsettled = append(unsettled, blocks[block])

@@ -108,7 +108,7 @@ func (s *Sliced) survey(l *links, slice *result.Slice) {
 
 // hasRowWithin tells without unpacking the payment.
 func (l *links) hasRowWithin(p uint32, span record.Span) bool {
-	return slices.ContainsFunc(l.members[l.starts[p]:l.starts[p+1]], func(row uint32) bool { return isWithin(span, record.HeadOf(l.packed(row)).At) })
+	return slices.ContainsFunc(l.rowsOf(p), func(row uint32) bool { return isWithin(span, record.HeadOf(l.packed(row)).At) })
 }
 
 func (w *sliceSurveyor) survey(span record.Span) {

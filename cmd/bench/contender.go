@@ -18,8 +18,10 @@ type contender struct {
 	// prepare, if set, is called before each run, and is not timed.
 	prepare func() error
 	// score is nil for a program that makes no checks.
-	score func(out string, planted []simulator.Expected) (*score, error)
+	score scorer
 }
+
+type scorer func(out string, planted []simulator.Expected) (*score, error)
 
 // score compares what a run reported with the planted faults.
 type score struct{ found, missed, falseAlarms int }

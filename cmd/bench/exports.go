@@ -2,13 +2,17 @@ package main
 
 import (
 	"context"
+	"crypto/md5"
 	_ "embed"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
+
+	"github.com/paidonce/paidonce/internal/simulator"
 )
 
 //go:embed exports.sql
@@ -33,5 +37,20 @@ func (b *bench) checkOtherExports(context.Context) error {
 	duckDB := b.duckDBChecks()
 	duckDB.command = b.duckDBCommand(strings.ReplaceAll(duckDBScript, "'books/", "'uuid/"))
 	german.name, uuid.name, duckDB.name = german.name+", German spreadsheets", uuid.name+", random keys", duckDB.name+", random keys"
+	uuid.score, duckDB.score = underRandomKeys(uuid.score), underRandomKeys(duckDB.score)
 	return b.race(german, uuid, duckDB)
+}
+
+// underRandomKeys gives the faults that were planted on an attempt the key that exports.sql gives it.
+func underRandomKeys(scoreOf scorer) scorer {
+	return func(out string, planted []simulator.Expected) (*score, error) {
+		planted = slices.Clone(planted)
+		for i := range planted {
+			if ref := &planted[i].Ref; strings.HasPrefix(*ref, "at_") {
+				sum := md5.Sum([]byte(*ref))
+				*ref = fmt.Sprintf("%x-%x-%x-%x-%x", sum[:4], sum[4:6], sum[6:8], sum[8:10], sum[10:])
+			}
+		}
+		return scoreOf(out, planted)
+	}
 }

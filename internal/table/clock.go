@@ -39,13 +39,14 @@ func (c clock) instant(zone *time.Location) (record.Time, error) {
 	case zone == time.UTC:
 		return c.at(0), nil
 	}
-	return record.TimeOf(c.in(zone)), nil
+	return record.TimeOf(OnClockOf(zone, c.wall)), nil
 }
 
-func (c clock) in(zone *time.Location) time.Time {
-	year, month, day := c.wall.Date()
-	hour, minute, second := c.wall.Clock()
-	return time.Date(year, month, day, hour, minute, second, c.wall.Nanosecond(), zone)
+// OnClockOf returns the instant at which the clocks of a zone show what wall does.
+func OnClockOf(zone *time.Location, wall time.Time) time.Time {
+	year, month, day := wall.Date()
+	hour, minute, second := wall.Clock()
+	return time.Date(year, month, day, hour, minute, second, wall.Nanosecond(), zone)
 }
 
 // inNamedZone prefers zone where the name is one of its own, since files put CET on summer dates too.
@@ -58,7 +59,7 @@ func (c clock) inNamedZone(zone *time.Location) (record.Time, error) {
 		}
 		return c.at(int(hours * 3600)), nil
 	}
-	local := c.in(zone)
+	local := OnClockOf(zone, c.wall)
 	if name, _ := local.Zone(); name == c.zoneName {
 		return record.TimeOf(local), nil
 	}

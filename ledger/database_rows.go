@@ -71,7 +71,8 @@ func newQueryRows(s *Snapshot, schema *schema, described []pgconn.FieldDescripti
 		if err != nil {
 			return nil, nil, err
 		}
-		if q.fields[c] = (field{form, places[0]}); form == instant || form == wallClock {
+		q.fields[c] = field{form, places[0]}
+		if form == instant || form == wallClock {
 			formats[places[0]] = pgtype.BinaryFormatCode
 		}
 	}
@@ -156,10 +157,7 @@ func (q *queryRows) time(c column) record.Time {
 	if f.form == instant || spelling.Zone == time.UTC {
 		return at
 	}
-	wall := at.In(time.UTC)
-	year, month, day := wall.Date()
-	hour, minute, second := wall.Clock()
-	return record.TimeOf(time.Date(year, month, day, hour, minute, second, wall.Nanosecond(), spelling.Zone))
+	return record.TimeOf(table.OnClockOf(spelling.Zone, at.In(time.UTC)))
 }
 
 func (q *queryRows) currency() money.Currency {

@@ -1,0 +1,54 @@
+package ledger
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgtype"
+	"github.com/paidonce/paidonce/internal/record"
+)
+
+func (s *Snapshot) query(input record.Input) *query {
+	if i := slices.IndexFunc(s.queries, func(q *query) bool { return q.source.Input == input }); i >= 0 {
+		return s.queries[i]
+	}
+	return nil
+}
+
+var timeColumns = [...]column{record.Intents: createdAt, record.Attempts: createdAt, record.Sendings: sentAt, record.Entries: postedAt}
+
+// Within returns the records of an input that are dated within some sorted, separate spans.
+// keep, if not nil, sees each of them as it arrives and may turn it away.
+func (s *Snapshot) Within(ctx context.Context, input record.Input, spans []record.Span, keep func(packed []byte) bool) ([]record.Block, error) {
+	q := s.query(input)
+	if q == nil || len(spans) == 0 {
+		return nil, nil
+	}
+	// Times without a zone are compared loosely here, and exactly below. Times kept as text are not compared at all.
+	field, name, _ := q.field(timeColumns[input])
+	sqlType, slack := "timestamptz", time.Duration(0)
+	if field.DataTypeOID != pgtype.TimestamptzOID {
+		sqlType, slack = "timestamp", 24*time.Hour
+	}
+	var where condition
+	if slices.Contains([]uint32{pgtype.TimestamptzOID, pgtype.TimestampOID, pgtype.DateOID}, field.DataTypeOID) {
+		const mostTerms = 50
+		for group := range slices.Chunk(spans, (len(spans)+mostTerms-1)/mostTerms) {
+			term := name + " >= " + where.bind(max(group[0].From, earliest).Add(-slack).String(), sqlType)
+			if to := group[len(group)-1].To; to < latest {
+				term += " AND " + name + " <= " + where.bind(to.Add(slack).String(), sqlType)
+			}
+			where.terms = append(where.terms, term)
+		}
+		// A row without a time is an error, which must not be filtered away.
+		where.terms = append(where.terms, name+" IS NULL")
+	}
+	reading, err := s.read(ctx, q, where, func(block *record.Block) {
+		block.Keep(func(packed []byte, _ *record.Rows) bool {
+			at := record.HeadOf(packed).At
+			return record.Touches(spans, record.Span{From: at, To: at}) && (keep == nil || keep(packed))
+		})
+	})
+	return reading.Blocks, err
+}
