@@ -54,7 +54,7 @@ func (p *Pipeline) VerifyHistory(ctx context.Context, st *store.Store, expected 
 		}
 	}
 	if expected != "" && h.AnchoredThrough == 0 {
-		audit.Differ("No link has the digest %s. Its link was deleted, or the chain was rewritten, or it is from another history or from a check.", expected)
+		audit.Differ("No link has the digest %s. Its link was deleted, or the chain was rewritten, or it is from another history, a check or a period that is not signed.", expected)
 	}
 	h.Differences, h.Verified = append([]string{}, audit.Differences...), len(audit.Differences) == 0
 	return h, nil

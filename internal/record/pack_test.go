@@ -71,6 +71,23 @@ func TestPackedRecordsComeBackTheSameAndAreMessagePack(t *testing.T) {
 	})
 }
 
+// Histories store these bytes and seals hash them, so a change needs a new version of both.
+func TestThePackedFormIsFixed(t *testing.T) {
+	entry := record.Entry{
+		Origin: record.Origin{Source: 3, Row: 2}, At: 1_000_000, ID: "e", JournalID: "j", LedgerAccount: "a",
+		Amount: money.MustParse("-0.01").In(money.MustCurrency("EUR")),
+	}
+	const head, texts = "\x03\x03\xce\x00\x00\x00\x02", "\xa1e\xa1j\xa1a\xa0\xa0"
+	if got, want := string(entry.Pack(nil)), head+"\xce\x00\x00\x00\x01"+texts+"\xd2\xff\xff\xff\xff\xa3EUR\xc2"; got != want {
+		t.Errorf("whole seconds and hundredths pack as %x, want %x", got, want)
+	}
+	entry.At, entry.Amount.Amount = 1, money.MustParse("0.00000002")
+	const zeros = "\xd3\x00\x00\x00\x00\x00\x00\x00"
+	if got, want := string(entry.Pack(nil)), head+zeros+"\x01"+texts+zeros+"\x02\xa3EUR\xc2"; got != want {
+		t.Errorf("finer values pack as %x, want %x", got, want)
+	}
+}
+
 func TestCopiesOfARecordHaveTheSameContent(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		entry := drawRows(t).Entries[0]

@@ -2,7 +2,7 @@ package store
 
 import (
 	"bytes"
-	"encoding/gob"
+	"encoding/json"
 	"fmt"
 	"strings"
 	"testing"
@@ -86,13 +86,13 @@ func (d *caseDesk) runIn(tx pgx.Tx, findings ...*result.Finding) *result.Result 
 	return r
 }
 
-// expect compares each finding's id, state and change, after a journey through gob as in a real run.
+// expect compares each finding's id, state and change, after a journey through JSON as in a real run.
 func (d *caseDesk) expect(r *result.Result, want string) {
 	d.Helper()
 	var buffer bytes.Buffer
 	var findings []*result.Finding
-	d.must(gob.NewEncoder(&buffer).Encode(r.Findings))
-	d.must(gob.NewDecoder(&buffer).Decode(&findings))
+	d.must(json.NewEncoder(&buffer).Encode(r.Findings))
+	d.must(json.NewDecoder(&buffer).Decode(&findings))
 	var got []string
 	for _, f := range findings {
 		if f.Status != f.Case.State.Status() {
