@@ -175,3 +175,21 @@ func TestAReportFolderOfAnEarlierHistoryIsPassedOver(t *testing.T) {
 		t.Error(workbook)
 	}
 }
+
+// A change of the settings reads every version again, also those of files that have gone or were away.
+func TestRenamedBooksKeepTheirRankThroughAChangeOfSettings(t *testing.T) {
+	t.Parallel()
+	statusIn := map[string]string{"attempts_9": "succeeded", "attempts_10": "failed"}
+	for changeOn := 1; changeOn <= 3; changeOn++ {
+		s := newKiosk(t)
+		for night, name := range []string{"attempts_9", "attempts_10", "attempts_9", "attempts_9"} {
+			s.remove("books")
+			s.write("books/"+name+".csv", attemptsHeader+sale(1, statusIn[name], onDay(1))+sale(2, "succeeded", onDay(9)))
+			noError(t, os.Chtimes(filepath.Join(s.dir, "books", name+".csv"), onDay(10), onDay(10))) // it comes back untouched
+			if night == changeOn {
+				s.edit("paidonce.yaml", "files: books/", "files: books/, words: {status: {ok: succeeded}}")
+			}
+			s.likeCheck(s.run(onDay(float64(11 + night))))
+		}
+	}
+}

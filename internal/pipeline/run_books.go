@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/paidonce/paidonce/internal/record"
@@ -31,23 +32,36 @@ func (s *shelf) takeInBooks(ctx context.Context, alone bool) error {
 		return s.readDatabase(ctx)
 	}
 	*books = booksState{Seen: books.Seen}
+	generations := map[string]int{}
 	for _, in := range s.intake {
 		if in.Source.Input == record.Lines {
 			continue
 		}
-		// An earlier version may have been read again from the archive tonight.
-		in.scan.before = books.Seen[in.Source.Name]
-		books.Seen[in.Source.Name] = in.scan.checksums()
-		// A file may leave out its oldest hours. Their rows still count.
-		changed := slices.DeleteFunc(in.scan.changed(), func(h hour) bool { return in.scan.of(h).rows == 0 })
-		err := s.dropStored(ctx, in, changed, func(spans []record.Span, keep rowFilter) ([]record.Block, error) {
-			return s.rereadBooks(ctx, &in.Source, alone, func(packed []byte) bool { return isWithin(spans, record.HeadOf(packed).At) && keep(packed) })
-		})
-		if err != nil {
+		// An earlier version may have been read again from the archive tonight. If the file has been away
+		// since, others may stand in front of that version's rows.
+		name := in.Source.Name
+		if earlier, found := generations[name]; found && earlier != in.Source.Generation {
+			delete(books.Seen, name)
+		}
+		generations[name] = in.Source.Generation
+		if err := s.takeInFile(ctx, in, alone); err != nil {
 			return err
 		}
 	}
+	maps.DeleteFunc(books.Seen, func(name string, _ checksums) bool { return !s.listed[fileKey{"", name}] })
 	return nil
+}
+
+func (s *shelf) takeInFile(ctx context.Context, in *intake, alone bool) error {
+	seen := s.state.Books.Seen
+	in.scan.before = seen[in.Source.Name]
+	seen[in.Source.Name] = in.scan.checksums()
+	in.reread = func(spans []record.Span, keep rowFilter) ([]record.Block, error) {
+		return s.rereadBooks(ctx, &in.Source, alone, func(packed []byte) bool { return isWithin(spans, record.HeadOf(packed).At) && keep(packed) })
+	}
+	// A file may leave out its oldest hours. Their rows still count.
+	oldest := in.scan.oldest()
+	return s.dropStored(ctx, in, slices.DeleteFunc(in.scan.changed(), func(h hour) bool { return h < oldest }))
 }
 
 // rereadBooks reads the archive's copy, since the file itself may have changed by now.

@@ -120,9 +120,10 @@ func (n *night) takeInQuery(ctx context.Context, in *intake) error {
 	}
 	n.state.Books.Seen[in.Source.Name] = seen
 	n.intake = append(n.intake, in)
-	return n.dropStored(ctx, in, slices.DeleteFunc(in.scan.changed(), unread), func(spans []record.Span, keep rowFilter) ([]record.Block, error) {
+	in.reread = func(spans []record.Span, keep rowFilter) ([]record.Block, error) {
 		return n.snapshot.Within(ctx, in.Source.Input, spans, keep)
-	})
+	}
+	return n.dropStored(ctx, in, slices.DeleteFunc(in.scan.changed(), unread))
 }
 
 // findVanished asks PostgreSQL for the stored entries that are no longer where they were. One that it

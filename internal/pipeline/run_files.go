@@ -20,8 +20,9 @@ import (
 type intake struct {
 	record.Reading
 	stamp string
-	// scan is set for a file or query of the books.
-	scan *scan
+	// scan and reread are set for a file or query of the books.
+	scan   *scan
+	reread rereader
 	// lookedUp holds the hashes of the rows that a query has added by id.
 	lookedUp map[uint64]bool
 }
@@ -48,6 +49,8 @@ type shelf struct {
 	// left out the rows that they shared with it.
 	holed  map[string]bool
 	listed map[fileKey]bool
+	// stayed names the files of the books that the last run listed.
+	stayed map[string]bool
 	// The digests of the present settings for reading.
 	accountReadings map[string]string
 	bookReadings    map[record.Input]string
@@ -63,7 +66,10 @@ type shelf struct {
 func (n *night) newShelf() *shelf {
 	s := &shelf{
 		night: n, latest: map[fileKey]*store.Source{}, mistakes: map[fileKey][]*store.Source{}, holed: map[string]bool{}, listed: map[fileKey]bool{},
-		accountReadings: map[string]string{}, bookReadings: map[record.Input]string{}, scans: map[string]*scan{},
+		accountReadings: map[string]string{}, bookReadings: map[record.Input]string{}, scans: map[string]*scan{}, stayed: map[string]bool{},
+	}
+	for name := range n.state.Books.Seen {
+		s.stayed[name] = true
 	}
 	for _, account := range n.Settings.Senders() {
 		s.accountReadings[account.Name] = account.Reading()
@@ -165,7 +171,7 @@ func (s *shelf) fail(err error) {
 // mustReadAgain reports whether a file has yet to be tried under the present settings, or is one
 // of the books that was away for a time.
 func (s *shelf) mustReadAgain(known *store.Source) bool {
-	return s.isStale(known) || known.Input != record.Lines && known.Withdrawal == "" && s.state.Books.Seen[known.Name] == nil
+	return s.isStale(known) || known.Input != record.Lines && known.Withdrawal != store.Mistake && !s.stayed[known.Name]
 }
 
 func (s *shelf) newDeliveries(ctx context.Context, listed []delivery) (deliveries []delivery) {
@@ -247,7 +253,7 @@ func (s *shelf) sameAs(read *record.Source) *store.Source {
 	return known
 }
 
-// forgetUnlisted lets go of unusable files that have been removed, and of what was seen in files of the books that have.
+// forgetUnlisted lets go of unusable files that have been removed.
 func (s *shelf) forgetUnlisted() {
 	for _, source := range s.Sources {
 		if !source.Usable() && !s.listed[keyOf(&source.Source)] {
@@ -257,11 +263,6 @@ func (s *shelf) forgetUnlisted() {
 	s.intake = slices.DeleteFunc(s.intake, func(in *intake) bool {
 		return !in.Source.Usable() && in.Source.SHA256 != "" && !s.listed[keyOf(&in.Source)]
 	})
-	for name := range s.state.Books.Seen {
-		if s.Settings.Books.Postgres == "" && !s.listed[fileKey{"", name}] {
-			delete(s.state.Books.Seen, name)
-		}
-	}
 }
 
 func isAccess(p record.Problem) bool { return p.Fault == record.FaultAccess }

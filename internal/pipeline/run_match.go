@@ -23,6 +23,9 @@ func (n *night) match(ctx context.Context) (*matcher.Night, error) {
 	if err := prepare(ctx); err != nil {
 		return nil, err
 	}
+	if err := n.refuseTwins(); err != nil {
+		return nil, err
+	}
 	matched, err := n.examine(ctx)
 	if err != nil || n.snapshot == nil {
 		return matched, err

@@ -214,7 +214,7 @@ func (s *shelf) isStale(known *store.Source) bool {
 // generationOf ranks a file of the books. Of two rows with one id, that of the later name wins,
 // but a file that is gone must not outrank the one that has come in its place.
 func (s *shelf) generationOf(file *record.Source) (generation int) {
-	if known := s.latest[keyOf(file)]; known != nil && s.state.Books.Seen[file.Name] != nil {
+	if known := s.latest[keyOf(file)]; known != nil && s.stayed[file.Name] {
 		return known.Generation
 	}
 	for i := range s.Sources {

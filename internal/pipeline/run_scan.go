@@ -102,6 +102,15 @@ func (s *scan) of(h hour) hourScan {
 	return hourScan{hour: h, held: true}
 }
 
+// oldest is the first hour with rows.
+func (s *scan) oldest() hour {
+	oldest := hour(math.MaxInt64)
+	for h := range s.hours {
+		oldest = min(oldest, h)
+	}
+	return oldest
+}
+
 func (s *scan) checksums() checksums {
 	now := make(checksums, len(s.hours))
 	for h, met := range s.hours {
@@ -139,13 +148,13 @@ func (s *scan) batches(hours []hour) (batches [][]hour) {
 type rereader func(spans []record.Span, keep rowFilter) ([]record.Block, error)
 
 // dropStored leaves a scanned intake with the rows that the history lacks, given the hours that changed.
-func (n *night) dropStored(ctx context.Context, in *intake, changed []hour, reread rereader) error {
+func (n *night) dropStored(ctx context.Context, in *intake, changed []hour) error {
 	s := in.scan
 	if len(s.before) > 0 {
 		in.keep(func(packed []byte) bool { return s.isChanged(hourOf(record.HeadOf(packed).At)) })
 	}
 	for _, hours := range s.batches(changed) {
-		if err := n.dropStoredOf(ctx, in, hours, reread); err != nil {
+		if err := n.dropStoredOf(ctx, in, hours); err != nil {
 			return err
 		}
 	}
@@ -156,7 +165,7 @@ func (n *night) dropStored(ctx context.Context, in *intake, changed []hour, rere
 	return nil
 }
 
-func (n *night) dropStoredOf(ctx context.Context, in *intake, hours []hour, reread rereader) error {
+func (n *night) dropStoredOf(ctx context.Context, in *intake, hours []hour) error {
 	spans := spansOf(hours)
 	stored := newVersions(n.Sources, &in.Source)
 	if len(stored.sources) > 0 {
@@ -170,7 +179,7 @@ func (n *night) dropStoredOf(ctx context.Context, in *intake, hours []hour, rere
 		in.keep(func(packed []byte) bool { return !isWithin(spans, record.HeadOf(packed).At) || stored.differs(packed) })
 	}
 	if older := slices.DeleteFunc(slices.Clone(hours), func(h hour) bool { return in.scan.of(h).held }); len(older) > 0 {
-		blocks, err := reread(spansOf(older), stored.differs)
+		blocks, err := in.reread(spansOf(older), stored.differs)
 		if err != nil {
 			return err
 		}

@@ -71,12 +71,44 @@ func TestAnOldEntryIsFoundThoughNoneOfItsReferencesIsLeft(t *testing.T) {
 	}
 }
 
+func TestAnEntryIsFoundThoughItLeavesItsHourEmpty(t *testing.T) {
+	t.Parallel()
+	s, _ := newExportingShop(t)
+	s.edit("books/ledger_entries.csv", "ch_7,2026-09-02T02:20", "ch_7,2026-09-05T02:20")
+	s.open(s.run(onDay(20)))
+	s.edit("books/ledger_entries.csv", ",j_7,", ",j_x,")
+	s.edit("books/ledger_entries.csv", "ch_7,2026-09-05T02:20", "ch_x,2026-09-03T02:20")
+	if said := strings.Join(describe(s.run(onDay(21))), "\n"); !strings.Contains(said, "altered_posting changed") || !strings.Contains(said, "missing_posting") {
+		t.Errorf("it found:\n%s", said)
+	}
+}
+
 func TestAnOldRowThatGainsADifferentTwinIsRefused(t *testing.T) {
 	t.Parallel()
 	s, _ := newExportingShop(t)
 	s.open(s.run(onDay(20)))
-	s.write("books/attempts.csv", s.read("books/attempts.csv")+"at_3,in_3,stripe,sale,failed,50,USD,ch_3,2026-09-02T01:00:00Z\n")
-	if _, _, err := s.try(RunOptions{AsOf: record.TimeOf(onDay(21))}); err == nil || !strings.Contains(err.Error(), `two different rows share the id "at_3"`) {
+	exported := s.read("books/attempts.csv")
+	// The twin is in the same hour, in an earlier or later one that has rows, and in a new one.
+	for _, at := range []string{"2026-09-02T01:00:00Z", "2026-09-02T00:30:00Z", "2026-09-03T01:00:00Z", "2026-09-21T01:00:00Z"} {
+		s.write("books/attempts.csv", exported+"at_3,in_3,stripe,sale,failed,50,USD,ch_3,"+at+"\n")
+		if _, _, err := s.try(RunOptions{AsOf: record.TimeOf(onDay(21))}); err == nil || !strings.Contains(err.Error(), `two different rows share the id "at_3"`) {
+			t.Fatalf("at %s, got %v", at, err)
+		}
+	}
+	// A row that merely moves has no twin.
+	s.write("books/attempts.csv", exported)
+	s.edit("books/attempts.csv", "ch_3,2026-09-02T01:00", "ch_3,2026-09-02T00:30")
+	s.likeCheck(s.open(s.run(onDay(21))))
+}
+
+func TestAQueryThatUsesAnOldIDAgainIsRefused(t *testing.T) {
+	t.Parallel()
+	s := newStall(t)
+	s.trade(1, onDay(1))
+	s.trade(2, onDay(9))
+	s.open(s.run(onDay(11)))
+	s.sql(`INSERT INTO attempts VALUES (1, 1, 'stripe', 'sale', 'succeeded', 50, 'USD', 'key-1', 'ch_1', '2026-09-12 06:00Z')`)
+	if _, _, err := s.try(RunOptions{AsOf: record.TimeOf(onDay(12))}); err == nil || !strings.Contains(err.Error(), `share the id "1"`) {
 		t.Errorf("got %v", err)
 	}
 }

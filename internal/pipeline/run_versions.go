@@ -90,9 +90,13 @@ func (v *versions) differs(packed []byte) bool {
 	known.changed = known.changed || !same
 	v.latest[key] = known
 	if known.same && known.changed && v.clash == nil {
-		v.clash = fmt.Errorf("%s: two different rows share the id %q. Give each row its own id; in a query, look for a join that multiplies rows.", v.name, v.scratch.ID())
+		v.clash = sharedID(v.name, v.scratch.ID())
 	}
 	return !same
+}
+
+func sharedID(source, id string) error {
+	return fmt.Errorf("%s: two different rows share the id %q. Give each row its own id; in a query, look for a join that multiplies rows.", source, id)
 }
 
 // unconfirmed lists the payments with a row within some spans that tonight's reading does not have as it is stored.
