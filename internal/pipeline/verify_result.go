@@ -82,7 +82,7 @@ func (v *verifier) trustSources(w *workings, carried int) {
 		v.trust("What earlier runs left: the records that came from their sources (%d), and the tallies of the payments that were not examined (%d). Their own bundles re-perform that.", earlier, carried)
 	}
 	if w.History != nil {
-		v.trust("Each case's age, owner and history, the cases that cleared, and the names in the decisions.")
+		v.trust("Each case's age, owner and history, which charge it named first, the cases that cleared, and the names in the decisions.")
 	}
 }
 
@@ -132,6 +132,9 @@ func (v *verifier) compareFindings(reported, again []*result.Finding, hasCases b
 		delete(found, f.ID)
 		if hasCases {
 			expected.Status, expected.Case = f.Status, f.Case
+			if f.Case != nil {
+				expected.KeepSubjects(f.Case.FirstSubjects)
+			}
 			if f.Status != result.Open && !accepted[expected.Facts()] {
 				v.differ("Finding %s was reported as %s, but no decision accepts it as it stands.", f.ID, f.Status)
 			}

@@ -95,3 +95,18 @@ func TestANightsBundleHoldsOnlyThePaymentsThatItExamined(t *testing.T) {
 		}
 	}
 }
+
+func TestANightThatKeepsNamingTheFirstChargeIsVerified(t *testing.T) {
+	t.Parallel()
+	s := newKiosk(t)
+	s.write("books/intents.csv", "intent_id,order_ref,amount,currency,created_at\nin_1,ord-1,50,USD,2026-09-02\nin_2,ord-2,50,USD,2026-09-10\n")
+	s.deliver("again", charge(3, "ord-1", onDay(1.1)))
+	s.deliver("first", charge(1, "ord-1", onDay(1)))
+	s.open(s.run(onDay(11)), "duplicate_charge/no_key")
+	s.edit("books/attempts.csv", "ch_1", "ch_3")
+	r := s.open(s.run(onDay(12)), "duplicate_charge/no_key")
+	if f := r.Findings[0]; !strings.Contains(f.Action, "named this charge first") {
+		t.Fatal(f.Action)
+	}
+	s.reperform(t.Context(), pipelineIn(t, s.dir), r.Run.ID)
+}
