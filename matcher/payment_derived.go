@@ -69,12 +69,17 @@ func (j *judge) priceDerivedIntents() {
 type askings struct {
 	all, distinct money.Amount
 	latest        map[money.Amount]*attempt
+	keys          map[string]bool
 }
 
-func (s *askings) add(a *attempt) {
-	amount := a.Amount.Amount
+// add counts an attempt. Unless mayBeInstalment is set, it repeats any equal one.
+func (s *askings) add(a *attempt, mayBeInstalment bool) {
+	amount, key := a.Amount.Amount, a.key()
 	previous := s.latest[amount]
-	a.instalment = previous != nil && a.isInstalmentAfter(previous)
+	a.instalment = mayBeInstalment && previous != nil && !s.keys[key] && a.isInstalmentAfter(previous)
+	if key != "" {
+		s.keys = put(s.keys, key, true)
+	}
 	if previous == nil || a.instalment {
 		s.distinct = s.distinct.Add(amount)
 	}
@@ -84,7 +89,7 @@ func (s *askings) add(a *attempt) {
 
 // isInstalmentAfter reports whether a charge is a new request, made long after the books knew that an equal one had succeeded.
 func (a *attempt) isInstalmentAfter(previous *attempt) bool {
-	sameRequest := a.key() != "" && a.key() == previous.key() || a.PSPRef != "" && a.PSPRef == previous.PSPRef
+	sameRequest := a.PSPRef != "" && a.PSPRef == previous.PSPRef
 	return a.kind != record.Payout && previous.succeeded() && !sameRequest && a.at.Sub(previous.at) > resubmitWindow
 }
 
@@ -105,20 +110,23 @@ func priceOf(attempts []*attempt) money.Money {
 	}
 	var repeatable, captures, authorized askings
 	var elsewhere money.Amount
-	parents := map[string]bool{}
+	parents, captured := map[string]bool{}, false
 	for _, a := range attempts {
 		switch {
 		case !a.tookEffect() || a.Amount.Currency != asked.Currency:
 		case a.kind == kind && a.account == nil:
 			elsewhere = elsewhere.Add(a.Amount.Amount)
 		case a.kind == kind:
-			repeatable.add(a)
+			repeatable.add(a, true)
 			if a.Operation == record.OpCapture {
-				captures.add(a)
+				captures.add(a, true)
+				captured = true
 				parents[a.PSPParentRef] = true
 			}
 		case a.Operation == record.OpAuthorize:
-			authorized.add(a)
+			// With no capture since the last one, this merely renews it.
+			authorized.add(a, captured)
+			captured = false
 		}
 	}
 	price := repeatable.distinct.Add(elsewhere)

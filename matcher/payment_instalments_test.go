@@ -114,6 +114,28 @@ line charge ch1 50
 attempt a3 i1 authorize succeeded 50 ref=P2 alone=yes at=168h
 attempt a4 i1 capture succeeded 50 ref=ch2 parent=P2 alone=yes at=168h
 line charge ch2 50 at=168h
+-- an instalment's late retry may follow the next instalment`+first+later(2, "168h", "k2")+later(3, "336h", "k1")+`
+want duplicate_charge new_key_on_retry 50
+says Refund ch3
+-- an authorization that is only renewed covers one capture
+attempt a1 i1 authorize succeeded 50 ref=P1 alone=yes
+attempt a2 i1 authorize succeeded 50 ref=P2 alone=yes at=168h
+attempt a3 i1 capture succeeded 50 ref=ch1 parent=P2 key=k3 alone=yes at=169h
+line charge ch1 50 at=169h
+attempt a4 i1 capture succeeded 50 ref=ch2 parent=P2 key=k4 alone=yes at=170h
+line charge ch2 50 at=170h
+want duplicate_charge new_key_on_retry 50
+-- each instalment may be captured in halves
+attempt a1 i1 authorize succeeded 50 ref=P1 alone=yes
+attempt a2 i1 capture succeeded 25 ref=ch1 parent=P1 alone=yes at=1h
+attempt a3 i1 capture succeeded 25 ref=ch2 parent=P1 alone=yes at=2h
+line charge ch1 25 at=1h
+line charge ch2 25 at=2h
+attempt a4 i1 authorize succeeded 50 ref=P2 alone=yes at=168h
+attempt a5 i1 capture succeeded 25 ref=ch3 parent=P2 alone=yes at=169h
+attempt a6 i1 capture succeeded 25 ref=ch4 parent=P2 alone=yes at=170h
+line charge ch3 25 at=169h
+line charge ch4 25 at=170h
 -- a payout is owed once, however late its repeat
 attempt a1 i1 payout succeeded 50 ref=tr1 key=k1 alone=yes
 line payout tr1 50
