@@ -12,8 +12,9 @@
 //	night          a first run and one with nothing new, beside plain SQL on the same server
 //	nights         thirty runs, each with a day's files
 //	calm-nights    the same with a tenth of the faults
+//	large-nights   seven runs, each with as many payments as the other workloads have in all
 //
-// The last four need psql. CPU and memory leave out the database server.
+// The last five need psql. CPU and memory leave out the database server.
 // The files are kept in the folder and used again. Delete it after changing the simulator.
 package main
 
@@ -51,7 +52,7 @@ func run() error {
 	flag.IntVar(&c.nightly, "nightly", 100_000, "payments a night, for the workload nights")
 	flag.IntVar(&c.runs, "runs", 3, "runs of each program; the median is shown")
 	flag.StringVar(&c.dir, "dir", filepath.Join(os.TempDir(), "bench"), "folder for the generated files")
-	names := flag.String("workloads", "stripe", "all, or some of stripe,gzip,adyen,paypal,exports,s3,postgres,night,nights,calm-nights")
+	names := flag.String("workloads", "stripe", "all, or some of stripe,gzip,adyen,paypal,exports,s3,postgres,night,nights,calm-nights,large-nights")
 	generateOnly := flag.Bool("generate", false, "write the files and measure nothing")
 	flag.Parse()
 	if min(c.runs, c.payments, c.nightly) < 1 {
