@@ -54,7 +54,11 @@ func run() error {
 	flag.StringVar(&c.dir, "dir", filepath.Join(os.TempDir(), "bench"), "folder for the generated files")
 	names := flag.String("workloads", "stripe", "all, or some of stripe,gzip,adyen,paypal,exports,s3,postgres,night,nights,calm-nights,large-nights")
 	generateOnly := flag.Bool("generate", false, "write the files and measure nothing")
+	floorOnly := flag.Bool("floor", false, "hash and split the files of the merchant in this folder, and do nothing else")
 	flag.Parse()
+	if *floorOnly {
+		return splitAll()
+	}
 	if min(c.runs, c.payments, c.nightly) < 1 {
 		return errors.New("-runs, -payments and -nightly must be at least 1")
 	}

@@ -41,7 +41,7 @@ func workloads(c *config) []workload {
 	}
 	nightly := func(o *simulator.Options) { o.Payments, o.DailyBooks = o.Days*c.nightly, true }
 	return []workload{
-		{"stripe", "stripe", on(simulator.Stripe), (*bench).checkBesideDuckDB},
+		{"stripe", "stripe", on(simulator.Stripe), (*bench).checkBesideFloorAndDuckDB},
 		{"gzip", "gzip", with(func(o *simulator.Options) { o.Gzip = true }), (*bench).checkBesideDuckDB},
 		{"adyen", "adyen", on(simulator.Adyen), (*bench).checkAlone},
 		{"paypal", "paypal", on(simulator.PayPal), (*bench).checkAlone},
@@ -93,6 +93,14 @@ func (b *bench) checkAlone(context.Context) error { return b.race(b.paidonce("ch
 
 func (b *bench) checkBesideDuckDB(context.Context) error {
 	return b.race(b.paidonce("check"), b.duckDBChecks())
+}
+
+func (b *bench) checkBesideFloorAndDuckDB(context.Context) error {
+	least, err := floor()
+	if err != nil {
+		return err
+	}
+	return b.race(b.paidonce("check"), least, b.duckDBChecks())
 }
 
 func (b *bench) checkFromS3(context.Context) error {
