@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/paidonce/paidonce/internal/pile"
 	"github.com/paidonce/paidonce/internal/record"
 	"github.com/zeebo/xxh3"
 )
@@ -57,18 +58,13 @@ func numberOccurrences(files []*file) {
 }
 
 func repeatedHashes(files []*file) map[uint64]bool {
-	var hashes []uint64
+	var hashes pile.Pile[pile.Word]
 	for _, f := range files {
-		hashes = append(hashes, f.identities...)
-	}
-	slices.Sort(hashes)
-	repeated := map[uint64]bool{}
-	for i := 1; i < len(hashes); i++ {
-		if hashes[i] == hashes[i-1] {
-			repeated[hashes[i]] = true
+		for _, hash := range f.identities {
+			hashes.Add(pile.Word{hash})
 		}
 	}
-	return repeated
+	return pile.Repeated(&hashes)
 }
 
 func rank(lines []record.Line) map[record.Origin]int {

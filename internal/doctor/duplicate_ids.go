@@ -1,9 +1,8 @@
 package doctor
 
 import (
-	"slices"
-
 	"github.com/paidonce/paidonce/internal/parallel"
+	"github.com/paidonce/paidonce/internal/pile"
 	"github.com/paidonce/paidonce/internal/record"
 	"github.com/paidonce/paidonce/internal/table"
 	"github.com/zeebo/xxh3"
@@ -38,35 +37,14 @@ func eachID(block record.Block, visit func(input record.Input, id string, hash u
 	}
 }
 
-// repeatedHashes splits the hashes by their first byte, so that the parts can be sorted side by side.
 func repeatedHashes(blocks []record.Block) map[uint64]bool {
-	const parts = 256
-	hashes := make([][parts][]uint64, parallel.Workers())
+	piles := make([]*pile.Pile[pile.Word], parallel.Workers())
 	parallel.Do(len(blocks), func(worker int) func(int) {
-		own := &hashes[worker]
+		own := new(pile.Pile[pile.Word])
+		piles[worker] = own
 		return func(block int) {
-			eachID(blocks[block], func(_ record.Input, _ string, hash uint64) { own[hash>>56] = append(own[hash>>56], hash) })
+			eachID(blocks[block], func(_ record.Input, _ string, hash uint64) { own.Add(pile.Word{hash}) })
 		}
 	})
-	var repeats [parts][]uint64
-	parallel.Do(parts, func(int) func(int) {
-		var all []uint64
-		return func(part int) {
-			all = all[:0]
-			for worker := range hashes {
-				all = append(all, hashes[worker][part]...)
-			}
-			slices.Sort(all)
-			for i := 1; i < len(all); i++ {
-				if all[i] == all[i-1] {
-					repeats[part] = append(repeats[part], all[i])
-				}
-			}
-		}
-	})
-	repeated := map[uint64]bool{}
-	for _, hash := range slices.Concat(repeats[:]...) {
-		repeated[hash] = true
-	}
-	return repeated
+	return pile.Repeated(piles...)
 }

@@ -55,6 +55,22 @@ func Sorted[H Hash](piles ...*Pile[H]) iter.Seq[[]H] {
 	}
 }
 
+// Word is a hash of one word.
+type Word = [1]uint64
+
+// Repeated returns the hashes that the piles hold more than once.
+func Repeated(piles ...*Pile[Word]) map[uint64]bool {
+	repeated := map[uint64]bool{}
+	for sorted := range Sorted(piles...) {
+		for i := 1; i < len(sorted); i++ {
+			if sorted[i] == sorted[i-1] {
+				repeated[sorted[i][0]] = true
+			}
+		}
+	}
+	return repeated
+}
+
 // sorter keeps its memory from one part to the next.
 type sorter[H Hash] struct {
 	sorted []H
