@@ -45,9 +45,8 @@ func (s *Snapshot) Within(ctx context.Context, input record.Input, spans []recor
 		where.terms = append(where.terms, name+" IS NULL")
 	}
 	reading, err := s.read(ctx, q, where, func(block *record.Block) {
-		block.Keep(func(packed []byte, _ *record.Rows) bool {
-			at := record.HeadOf(packed).At
-			return record.Touches(spans, record.Span{From: at, To: at}) && (keep == nil || keep(packed))
+		block.Keep(func(packed []byte) bool {
+			return record.HeadOf(packed).At.Within(spans) && (keep == nil || keep(packed))
 		})
 	})
 	return reading.Blocks, err

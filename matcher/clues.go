@@ -116,10 +116,7 @@ func (c *clues) gatherLine(r *record.Line) {
 func Clues(in *Input, memory *Memory, blocks []record.Block) []record.Clue {
 	h := newHorizon(in)
 	h.recall(memory)
-	records := 0
-	for _, block := range blocks {
-		records += block.Records
-	}
+	records := record.Count(blocks)
 	found := make([]clues, parallel.Workers())
 	parallel.Do(len(blocks), func(worker int) func(int) {
 		c := &found[worker]

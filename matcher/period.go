@@ -173,7 +173,7 @@ func (w *closing) sift(blocks []record.Block) error {
 			w.findPrior(blocks[i])
 		}
 		if withdrawn {
-			blocks[i].Keep(func(packed []byte, _ *record.Rows) bool { return w.now.counts(record.HeadOf(packed).Source) })
+			blocks[i].Keep(func(packed []byte) bool { return w.now.counts(record.HeadOf(packed).Source) })
 		}
 	}
 	return nil

@@ -58,8 +58,6 @@ func spanOf(s *result.Slice) record.Span {
 	return record.Span{From: s.From, To: cmp.Or(s.To, record.Never)}
 }
 
-func isWithin(span record.Span, at record.Time) bool { return span.From <= at && at <= span.To }
-
 // sliceSurveyor counts, in one goroutine, what lies in a slice.
 type sliceSurveyor struct {
 	judge
@@ -102,17 +100,17 @@ func (s *Sliced) survey(l *links, slice *result.Slice) {
 	}
 	s.Strangers = slices.DeleteFunc(slices.Clone(slice.Customers), func(customer string) bool { return customers[customer] })
 	s.Result.Waiting = slices.DeleteFunc(s.Result.Waiting, func(w result.Wait) bool {
-		return !isWithin(span, w.At) || !allows(slice.Accounts, w.Account) || len(slice.Customers) > 0 && !waiting[recordName{w.Input, w.ID}]
+		return !span.Holds(w.At) || !allows(slice.Accounts, w.Account) || len(slice.Customers) > 0 && !waiting[recordName{w.Input, w.ID}]
 	})
 }
 
 // hasRowWithin tells without unpacking the payment.
 func (l *links) hasRowWithin(p uint32, span record.Span) bool {
-	return slices.ContainsFunc(l.rowsOf(p), func(row uint32) bool { return isWithin(span, record.HeadOf(l.packed(row)).At) })
+	return slices.ContainsFunc(l.rowsOf(p), func(row uint32) bool { return span.Holds(record.HeadOf(l.packed(row)).At) })
 }
 
 func (w *sliceSurveyor) survey(span record.Span) {
-	if slices.ContainsFunc(w.Lines, func(r record.Line) bool { return isWithin(span, r.At) }) {
+	if slices.ContainsFunc(w.Lines, func(r record.Line) bool { return span.Holds(r.At) }) {
 		w.noteTwinsElsewhere()
 	}
 	if !allows(w.slice.Customers, w.customer()) {
@@ -126,7 +124,7 @@ func (w *sliceSurveyor) survey(span record.Span) {
 	}
 	rows := 0
 	count := func(it *item, account string) {
-		if isWithin(span, it.at) && allows(w.slice.Accounts, account) {
+		if span.Holds(it.at) && allows(w.slice.Accounts, account) {
 			w.rows[it.outcome]++
 			rows++
 		}
@@ -173,11 +171,11 @@ func cut(r *result.Result, s *result.Slice) {
 		if f.Cause == result.BatchTotal && s.FilesSkipped > 0 {
 			return true
 		}
-		inTime, onAccount := isWithin(span, f.At) || f.At == 0, allows(s.Accounts, f.Account)
+		inTime, onAccount := span.Holds(f.At) || f.At == 0, allows(s.Accounts, f.Account)
 		for _, e := range f.Evidence {
 			// A duplicate is in the slice if either twin is.
 			if e.AtFault || f.Cause == result.Lookalike && e.Input == record.Lines {
-				inTime, onAccount = inTime || isWithin(span, e.At), onAccount || slices.Contains(s.Accounts, e.Account)
+				inTime, onAccount = inTime || span.Holds(e.At), onAccount || slices.Contains(s.Accounts, e.Account)
 			}
 		}
 		kept[f.ID] = inTime && onAccount && allows(s.Rules, f.Rule) && allows(s.Causes, f.Cause) && allows(s.Customers, f.Customer)
@@ -187,7 +185,7 @@ func cut(r *result.Result, s *result.Slice) {
 		return !slices.ContainsFunc(in.Findings, func(id string) bool { return kept[id] })
 	})
 	r.AtRisk = slices.DeleteFunc(r.AtRisk, func(k result.Risk) bool {
-		return !isWithin(span, k.At) || !allows(s.Accounts, k.Account) || !allows(s.Rules, k.Rule) || !allows(s.Causes, k.Cause) || !allows(s.Customers, k.Customer)
+		return !span.Holds(k.At) || !allows(s.Accounts, k.Account) || !allows(s.Rules, k.Rule) || !allows(s.Causes, k.Cause) || !allows(s.Customers, k.Customer)
 	})
 	for i := range r.Accounts {
 		r.Accounts[i].Gaps = slices.DeleteFunc(r.Accounts[i].Gaps, func(g record.Span) bool { return !g.Overlaps(withSettling(span)) })
@@ -206,7 +204,7 @@ func bearsOn(f *result.Finding, r *result.Result, span record.Span) bool {
 	}
 	for _, a := range r.Accounts {
 		for _, g := range a.Gaps {
-			if a.Name == f.Account && g.From <= f.At && f.At <= g.To && g.Overlaps(withSettling(span)) {
+			if a.Name == f.Account && g.Holds(f.At) && g.Overlaps(withSettling(span)) {
 				return true
 			}
 		}

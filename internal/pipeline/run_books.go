@@ -57,7 +57,7 @@ func (s *shelf) takeInFile(ctx context.Context, in *intake, alone bool) error {
 	in.scan.before = seen[in.Source.Name]
 	seen[in.Source.Name] = in.scan.checksums()
 	in.reread = func(spans []record.Span, keep rowFilter) ([]record.Block, error) {
-		return s.rereadBooks(ctx, &in.Source, alone, func(packed []byte) bool { return isWithin(spans, record.HeadOf(packed).At) && keep(packed) })
+		return s.rereadBooks(ctx, &in.Source, alone, func(packed []byte) bool { return record.HeadOf(packed).At.Within(spans) && keep(packed) })
 	}
 	// A file may leave out its oldest hours. Their rows still count.
 	oldest := in.scan.oldest()

@@ -213,7 +213,7 @@ func (n *night) dropKnown(ctx context.Context, in *intake, found []record.Block)
 		return true
 	})
 	for i := range found {
-		isNew.sift(&found[i])
+		found[i].Keep(isNew)
 	}
 	return stored.clash
 }

@@ -29,7 +29,7 @@ type intake struct {
 
 func (in *intake) keep(wanted rowFilter) {
 	for i := range in.Blocks {
-		wanted.sift(&in.Blocks[i])
+		in.Blocks[i].Keep(wanted)
 	}
 }
 

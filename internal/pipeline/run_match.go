@@ -36,7 +36,7 @@ func (n *night) match(ctx context.Context) (*matcher.Night, error) {
 		return nil, err
 	}
 	added, err := n.addLookedUp(ctx, found)
-	if err != nil || countRecords(added) == 0 {
+	if err != nil || record.Count(added) == 0 {
 		return matched, err
 	}
 	if err := n.follow(ctx, added); err != nil {

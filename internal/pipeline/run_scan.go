@@ -34,10 +34,6 @@ func spansOf(hours []hour) []record.Span {
 	return record.MergeSpans(spans, time.Second)
 }
 
-func isWithin(spans []record.Span, at record.Time) bool {
-	return record.Touches(spans, record.Span{From: at, To: at})
-}
-
 // checksums add up the hashes of each hour's rows, so that their order does not matter.
 type checksums map[hour]uint64
 
@@ -46,9 +42,7 @@ func contentHash(packed []byte) uint64 { return xxh3.Hash(record.Content(packed)
 // rowFilter reports whether to keep a packed record.
 type rowFilter func(packed []byte) bool
 
-func (keep rowFilter) sift(block *record.Block) {
-	block.Keep(func(packed []byte, _ *record.Rows) bool { return keep(packed) })
-}
+func (keep rowFilter) sift(block *record.Block) { block.Keep(keep) }
 
 // scan is one reading of a file or query of the books.
 type scan struct {
@@ -161,7 +155,7 @@ func (n *night) dropStored(ctx context.Context, in *intake, changed []hour) erro
 	for _, met := range s.hours {
 		in.Source.Unchanged += met.rows
 	}
-	in.Source.Unchanged -= countRecords(in.Blocks)
+	in.Source.Unchanged -= record.Count(in.Blocks)
 	return nil
 }
 
@@ -176,7 +170,7 @@ func (n *night) dropStoredOf(ctx context.Context, in *intake, hours []hour) erro
 		if err != nil {
 			return err
 		}
-		in.keep(func(packed []byte) bool { return !isWithin(spans, record.HeadOf(packed).At) || stored.differs(packed) })
+		in.keep(func(packed []byte) bool { return !record.HeadOf(packed).At.Within(spans) || stored.differs(packed) })
 	}
 	if older := slices.DeleteFunc(slices.Clone(hours), func(h hour) bool { return in.scan.of(h).held }); len(older) > 0 {
 		blocks, err := in.reread(spansOf(older), stored.differs)
@@ -194,11 +188,4 @@ func (n *night) dropStoredOf(ctx context.Context, in *intake, hours []hour) erro
 	return n.Peek(ctx, suspects, func(fragment store.Fragment) {
 		n.unseenEntries = append(n.unseenEntries, stored.unseenEntries(fragment, spans)...)
 	})
-}
-
-func countRecords(blocks []record.Block) (count int) {
-	for _, block := range blocks {
-		count += block.Records
-	}
-	return count
 }

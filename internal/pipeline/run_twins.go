@@ -11,7 +11,7 @@ import (
 func (n *night) refuseTwins() error {
 	for _, in := range n.intake {
 		partial := in.Source.Unchanged > 0 || in.Source.SQL != ""
-		if !partial || in.Source.Input == record.Sendings || countRecords(in.Blocks) == 0 {
+		if !partial || in.Source.Input == record.Sendings || record.Count(in.Blocks) == 0 {
 			continue
 		}
 		redated, formerHours := n.redated(in)

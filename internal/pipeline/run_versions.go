@@ -102,7 +102,7 @@ func sharedID(source, id string) error {
 // unconfirmed lists the payments with a row within some spans that tonight's reading does not have as it is stored.
 func (v *versions) unconfirmed(spans []record.Span) (payments []int64) {
 	for _, known := range v.latest {
-		if !known.same && isWithin(spans, known.at) {
+		if !known.same && known.at.Within(spans) {
 			payments = append(payments, known.payment)
 		}
 	}
@@ -114,7 +114,7 @@ func (v *versions) unseenEntries(fragment store.Fragment, spans []record.Span) (
 	for packed, only := range fragment.Each {
 		head := record.HeadOf(packed)
 		known := v.latest[keyOfRow(packed, only)]
-		if known.source == head.Source && !known.same && !known.changed && isWithin(spans, head.At) && !only.Entries[0].Vanished {
+		if known.source == head.Source && !known.same && !known.changed && head.At.Within(spans) && !only.Entries[0].Vanished {
 			unseen = append(unseen, record.Unpack(record.Block{Packed: bytes.Clone(packed)}).Entries[0])
 		}
 	}

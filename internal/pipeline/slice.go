@@ -167,9 +167,9 @@ func (s *slicing) lookUp(ctx context.Context, doubts []string) (more bool, err e
 	}
 	blocks, err := s.snapshot.LookUp(ctx, doubts, new(matcher.Memory).IsPlaceholder)
 	for _, block := range blocks {
-		block.Keep(func(packed []byte, _ *record.Rows) bool {
+		block.Keep(func(packed []byte) bool {
 			at, content := record.HeadOf(packed).At, string(record.Content(packed))
-			fresh := !s.seen[content] && (at < s.window.From || at > s.window.To)
+			fresh := !s.seen[content] && !s.window.Holds(at)
 			s.seen[content] = true
 			return fresh
 		})

@@ -19,6 +19,14 @@ type Block struct {
 	Records int
 }
 
+// Count adds up the records of some blocks.
+func Count(blocks []Block) (records int) {
+	for _, block := range blocks {
+		records += block.Records
+	}
+	return records
+}
+
 // Set collects records in packed form. It copies their strings, so a reader may reuse its buffers.
 // The zero value is ready for use by one goroutine.
 type Set struct {
@@ -107,10 +115,10 @@ func (b Block) Each(yield func(packed []byte, only *Rows) bool) {
 }
 
 // Keep removes records from the block, in place.
-func (b *Block) Keep(keep func(packed []byte, only *Rows) bool) {
+func (b *Block) Keep(keep func(packed []byte) bool) {
 	kept := Block{Packed: b.Packed[:0]}
-	for packed, only := range b.Each {
-		if keep(packed, only) {
+	for packed := range b.Each {
+		if keep(packed) {
 			kept.Packed, kept.Records = append(kept.Packed, packed...), kept.Records+1
 		}
 	}

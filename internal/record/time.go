@@ -60,6 +60,9 @@ func (s Span) Join(o Span) Span {
 	return Span{min(s.From, o.From), max(s.To, o.To)}
 }
 
+// Holds reports whether t lies within s.
+func (s Span) Holds(t Time) bool { return s.From <= t && t <= s.To }
+
 // Overlaps reports whether the spans share an instant.
 func (s Span) Overlaps(o Span) bool { return s.From <= o.To && o.From <= s.To }
 
@@ -82,3 +85,6 @@ func Touches(spans []Span, s Span) bool {
 	i := sort.Search(len(spans), func(i int) bool { return spans[i].To >= s.From })
 	return i < len(spans) && spans[i].From <= s.To
 }
+
+// Within reports whether t lies within any of some sorted, separate spans.
+func (t Time) Within(spans []Span) bool { return Touches(spans, Span{t, t}) }

@@ -134,7 +134,7 @@ func (v *View) VisitRecordsOf(ctx context.Context, run *SealedRun, counted []rec
 			return err
 		}
 		if brought := rows.RawValues()[0][0] == 1; !brought {
-			block.Keep(func(packed []byte, _ *record.Rows) bool { return counts[record.HeadOf(packed).Source] })
+			block.Keep(func(packed []byte) bool { return counts[record.HeadOf(packed).Source] })
 			// A payment may have gained other payments' rows since.
 			if !checksums[xxh3.Hash(block.Packed)] {
 				return nil

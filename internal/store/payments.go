@@ -151,7 +151,7 @@ func (v *View) Peek(ctx context.Context, payments []int64, visit func(Fragment))
 		}
 		_, f.Restless = slices.BinarySearch(v.restless, f.Payment)
 		if len(v.ignored) > 0 {
-			f.Keep(func(packed []byte, _ *record.Rows) bool { return v.Counts(record.HeadOf(packed).Source) })
+			f.Keep(func(packed []byte) bool { return v.Counts(record.HeadOf(packed).Source) })
 		}
 		visit(f)
 		return nil
